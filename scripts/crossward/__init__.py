@@ -1,0 +1,1 @@
+"""Will an early-warning model still work at another hospital or unit? See `crossward.api`."""

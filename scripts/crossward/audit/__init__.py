@@ -1,0 +1,1 @@
+"""One module a question. Each turns scores into estimates."""

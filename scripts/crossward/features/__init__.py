@@ -1,0 +1,1 @@
+"""Feature families: what a model may know at each hour."""

@@ -1,0 +1,1 @@
+"""Views of the estimates: tables, charts and pages. Nothing here computes a statistic."""

@@ -1,0 +1,82 @@
+"""The tables that pass between stages.
+
+Time is in hours from the start of the stay. Hour `k` covers `(k - 1, k]` and is stamped `k`,
+so binning never moves a value earlier; hour 0 holds only what is stamped at the very start.
+"""
+
+from dataclasses import dataclass
+
+import polars as pl
+
+UNRECORDED = "unrecorded"  # the level of a unit, sex or subgroup that was left blank
+SCORE, GROUP, COVARIATE = "score:", "group:", "covariate:"  # prefixes of the user's own columns
+
+# One row an admission, sorted by id. Also `group:<name>` (text) and `covariate:<name>` (numbers).
+ADMISSIONS = pl.Schema(
+    {
+        "admission": pl.UInt32,  # the row number
+        "id": pl.String,
+        "patient": pl.UInt32,  # 0, 1, 2, ...; the admission's own number where none is mapped
+        "onset": pl.Float64,  # null where there is no event
+        "unit": pl.String,
+        "sex": pl.String,  # female, male, another recorded value, or UNRECORDED
+        "age": pl.Float64,
+        "hours_in_hospital": pl.Float64,  # before the stay began
+        "admitted": pl.Datetime("us"),  # local time; null where the data has no calendar
+    }
+)
+
+# One row for every hour that counts, sorted, with no gap inside a stay and no stay without a row.
+# Also one Float32 column a channel and `score:<column>` (Float64); null where nothing was recorded.
+HOURS = pl.Schema({"admission": pl.UInt32, "hour": pl.Int32})
+
+# What was read, left out and kept, in order. `action` is read, left out, noted or kept.
+FLOW = pl.Schema(
+    {
+        "site": pl.String,
+        "action": pl.String,
+        "reason": pl.String,
+        "admissions": pl.Int64,
+        "rows": pl.Int64,
+    }
+)
+
+# A model's score for each hour of each cohort of a boundary; null in a silent hour.
+SCORES = pl.Schema(
+    {
+        "repeat": pl.UInt8,  # 0 is the main split
+        "cohort": pl.UInt8,  # 0 is the source, then the targets in order
+        "admission": pl.UInt32,
+        "hour": pl.Int32,
+        "score": pl.Float64,
+    }
+)
+
+KEYS = pl.Schema(
+    {
+        **dict.fromkeys(
+            ["analysis", "boundary", "features", "model", "cohort", "subgroup", "policy", "versus"],
+            pl.String,
+        ),
+        "repeat": pl.Int32,
+        "metric": pl.String,
+    }
+)
+VALUES = pl.Schema(
+    {
+        **dict.fromkeys(["estimate", "low", "high"], pl.Float64),
+        **dict.fromkeys(["admissions", "events"], pl.Int64),
+        "note": pl.String,
+    }
+)
+ESTIMATES = pl.Schema({**KEYS, **VALUES})
+CURVES = pl.Schema({**KEYS, "x": pl.Float64, **VALUES})
+
+
+@dataclass(frozen=True)
+class SiteData:
+    """What every reader returns."""
+
+    admissions: pl.DataFrame
+    hours: pl.DataFrame
+    flow: pl.DataFrame

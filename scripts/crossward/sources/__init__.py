@@ -1,0 +1,1 @@
+"""Readers that turn a site's files into the stored tables."""

@@ -1,0 +1,1 @@
+"""Pure array functions. Every statistic is a function of admission weights."""
