@@ -1,0 +1,152 @@
+"""Feature families: named sets of features that share a provenance."""
+
+from typing import Literal, Self
+
+from pydantic import Field, model_validator
+
+from crossward.config.base import Names, Section, nearest
+from crossward.config.channels import Channel
+
+Provenance = Literal["physiological", "operational", "context"]
+Transform = Literal[
+    "last", "mean", "lowest", "highest", "spread", "trend", "deviation", "ratio",
+    "sirs", "qsofa", "news", "sofa",
+    "since", "count", "frequency",
+    "hour", "age", "male", "hours_in_hospital",
+]  # fmt: skip
+
+BEDSIDE = {  # the channels that each bedside score reads
+    "sirs": ["Temp", "HR", "Resp", "PaCO2", "WBC"],
+    "qsofa": ["Resp", "SBP"],
+    "news": ["Resp", "O2Sat", "FiO2", "Temp", "SBP", "HR"],
+    "sofa": ["Platelets", "Bilirubin_total", "MAP", "Creatinine"],
+}
+FACTS = {"hour", "age", "male", "hours_in_hospital"}
+NEED_HOURS = {"mean", "lowest", "highest", "spread", "trend", "frequency"}
+TAKE_HOURS = NEED_HOURS | {"deviation", "count"}
+CAN_POOL = {"since", "count", "frequency"}
+
+
+class Feature(Section):
+    """A transform, applied to each of some channels."""
+
+    transform: Transform
+    """What to compute; docs/models.md defines each."""
+    channels: Names = Field(default_factory=list)
+    """The channels to apply it to. Bedside scores and admission facts take none."""
+    hours: int | None = Field(None, ge=1, le=168)
+    """How far it looks back."""
+    pooled: bool = False
+    """One column for all the channels together (`since`, `count` and `frequency`)."""
+
+    @model_validator(mode="after")
+    def _check_arguments(self) -> Self:
+        name = self.transform
+        if name in BEDSIDE or name in FACTS:
+            if self.channels:
+                raise ValueError(f"{name!r} takes no channels; remove them")
+        elif not self.channels:
+            raise ValueError(f"{name!r} needs `channels`")
+        if name == "ratio" and len(self.channels) != 2:
+            raise ValueError("'ratio' needs two channels: the numerator, then the denominator")
+        if self.hours is None and name in NEED_HOURS:
+            raise ValueError(f"{name!r} needs `hours`")
+        if self.hours is not None and name not in TAKE_HOURS:
+            raise ValueError(f"{name!r} takes no `hours`; remove it")
+        if self.pooled and name not in CAN_POOL:
+            raise ValueError(f"{name!r} cannot be pooled; remove `pooled`")
+        return self
+
+    @property
+    def reads(self) -> list[str]:
+        return BEDSIDE.get(self.transform, self.channels)
+
+
+class Family(Section):
+    """Features with one provenance, or a union of other families."""
+
+    provenance: Provenance | None = None
+    """`physiological` (the patient), `operational` (what staff do) or `context`."""
+    features: list[Feature] = Field(default_factory=list)
+    """What it holds."""
+    of: Names = Field(default_factory=list)
+    """The families that it joins, in place of `provenance` and `features`."""
+    label: str | None = None
+    """What the report calls it."""
+
+    @model_validator(mode="after")
+    def _check_leaf_or_union(self) -> Self:
+        leaf = [bool(self.provenance), bool(self.features)]
+        if any(leaf) if self.of else not all(leaf):
+            raise ValueError("give either `provenance` and `features`, or `of` alone")
+        return self
+
+    @property
+    def reads(self) -> list[str]:
+        """The channels that its own features read; none for a union."""
+        return list(dict.fromkeys(name for feature in self.features for name in feature.reads))
+
+    def resolved(self, channels: dict[str, Channel]) -> Self:
+        """This family, once each channel that it names is known to be among `channels`."""
+        for name in (name for feature in self.features for name in feature.channels):
+            if name not in channels:
+                raise ValueError(f"unknown channel {name!r}; {nearest(name, list(channels))}")
+        return self
+
+
+RULES = {
+    name: Family(provenance="physiological", features=[Feature(transform=name)], label=label)
+    for name, label in {"sirs": "SIRS", "qsofa": "qSOFA", "news": "NEWS"}.items()
+}
+
+
+def built_in(channels: dict[str, Channel]) -> dict[str, Family]:
+    """The default families over these channels, and their union `full`."""
+    panels: dict[str, list[str]] = {}
+    for name, channel in channels.items():
+        panels.setdefault(channel.panel, []).append(name)
+    vitals = panels.pop("vitals", [])
+    tests = [name for panel in panels.values() for name in panel]
+
+    def each(transform: Transform, names: list[str], hours: int | None = None) -> list[Feature]:
+        return [Feature(transform=transform, channels=names, hours=hours)] if names else []
+
+    def by_panel(transform: Transform, hours: int | None = None) -> list[Feature]:
+        return [
+            Feature(transform=transform, channels=panel, hours=hours, pooled=True)
+            for panel in panels.values()
+        ]
+
+    scores = [Feature(transform=name) for name in BEDSIDE if set(BEDSIDE[name]) & set(channels)]
+    ratios = [
+        Feature(transform="ratio", channels=pair)
+        for pair in (["HR", "SBP"], ["BUN", "Creatinine"], ["O2Sat", "FiO2"])
+        if set(pair) <= set(channels)
+    ]
+    leaves: dict[str, tuple[str, Provenance, list[Feature]]] = {
+        "values": ("Latest values", "physiological", each("last", vitals + tests)),
+        "dynamics": (
+            "Recent course of the vital signs",
+            "physiological",
+            each("mean", vitals, 6) + each("highest", vitals, 12) + each("deviation", vitals, 24),
+        ),
+        "bedside": ("Bedside scores and ratios", "physiological", scores + ratios),
+        "recency": ("Time since each measurement", "operational", each("since", vitals + tests)),
+        "ordering": (
+            "How often measurements are taken",
+            "operational",
+            each("frequency", vitals, 12) + by_panel("frequency", 12),
+        ),
+        "clock": ("Hours since the stay began", "context", [Feature(transform="hour")]),
+        "admission": (
+            "Age, sex and time in hospital",
+            "context",
+            [Feature(transform=name) for name in ("age", "male", "hours_in_hospital")],
+        ),
+    }
+    families = {
+        name: Family(label=label, provenance=provenance, features=features)
+        for name, (label, provenance, features) in leaves.items()
+        if features
+    }
+    return {**families, "full": Family(label="All features", of=list(families))}

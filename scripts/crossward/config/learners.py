@@ -1,0 +1,37 @@
+"""How a model is fitted."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from crossward.config.base import Section
+
+
+class Learner(Section):
+    """A class of model, and its settings."""
+
+    kind: Literal["logistic", "boosted"] = "boosted"
+    """L2 logistic regression on standardised features, or gradient-boosted trees."""
+    penalty: float | None = Field(None, gt=0)
+    """The L2 penalty on coefficients or leaf values; by default, one that suits the kind."""
+    trees: int = Field(200, ge=1, le=5000)
+    """Boosted: how many trees."""
+    depth: int = Field(4, ge=1, le=12)
+    """Boosted: the depth of each tree."""
+    learning_rate: float = Field(0.05, gt=0, le=1)
+    """Boosted: how much of each tree is kept."""
+    min_leaf: float = Field(10, ge=0)
+    """Boosted: the least evidence in a leaf, roughly in positive hours."""
+    feature_share: float = Field(0.3, gt=0, le=1)
+    """Boosted: the share of the features that each tree may use."""
+    negatives: float = Field(5, gt=0)
+    """Negative hours sampled for each positive one. Weights make up for the rest."""
+    max_rows: int = Field(400_000, ge=1000)
+    """The most hours that a fit samples."""
+
+
+# The correction that a few hundred to a few thousand local admissions add to a source model.
+UPDATE = Learner(trees=100, depth=3, learning_rate=0.03)
+
+# Tells two sites apart.
+PROBE = Learner(trees=60, depth=4, learning_rate=0.2, feature_share=1)
