@@ -1,0 +1,80 @@
+"""Training a model, and its cross-validation models, from one sample of the hours."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from crossward.config.learners import Learner
+from crossward.errors import InputError
+from crossward.models.fitted import Fitted
+from crossward.models.matrix import Matrix
+from crossward.models.sample import Sample, thin
+
+# Below these sizes a fit is so quick that sampling would only add noise.
+CHEAP_CELLS = 8_000_000  # logistic: rows × features
+CHEAP_ROWS = 20_000  # boosted
+
+
+def train(
+    matrix: Matrix,
+    rows: NDArray[np.integer],
+    label: NDArray[np.bool_],
+    learner: Learner,
+    *,
+    seed: int,
+    threads: int = 1,
+    folds: NDArray[np.integer] | None = None,
+    offset: NDArray[np.float64] | None = None,
+    admission: NDArray[np.integer] | None = None,
+    to_onset: NDArray[np.float64] | None = None,
+) -> list[Fitted]:
+    """A model of all the `rows`, then one without each fold 0, 1, ...
+
+    The other arrays align with `rows`. With `offset`, a base log-odds, each model is a correction
+    to be added to it.
+    """
+    label = np.asarray(label, bool)
+    weight = _sampling_weights(label, len(matrix.columns), learner, np.random.default_rng(seed))
+    drawn = weight > 0
+    sample = Sample(
+        matrix.columns,
+        matrix.take(np.asarray(rows)[drawn]),
+        label[drawn],
+        weight[drawn],
+        None if offset is None else offset[drawn],
+    )
+    models = [_fit(sample, learner, seed, threads, "the training data")]
+    if folds is not None:
+        for fold in range(int(folds.max()) + 1):
+            rest = sample.where(folds[drawn] != fold)
+            models.append(_fit(rest, learner, seed, threads, "a cross-validation split"))
+    return models
+
+
+def _sampling_weights(
+    label: NDArray[np.bool_], features: int, learner: Learner, rng: np.random.Generator
+) -> NDArray[np.float64]:
+    positives = int(label.sum())
+    cheap = CHEAP_CELLS // features if learner.kind == "logistic" else CHEAP_ROWS
+    negatives = min(len(label) - positives, max(int(learner.negatives * positives), cheap))
+    if positives + negatives > learner.max_rows:
+        # Positive hours are the scarce ones: they may fill a third of the sample, or what is left.
+        positives = min(positives, max(learner.max_rows // 3, learner.max_rows - negatives))
+        negatives = learner.max_rows - positives
+    return thin(label, positives, rng) + thin(~label, negatives, rng)
+
+
+def _fit(sample: Sample, learner: Learner, seed: int, threads: int, what: str) -> Fitted:
+    if sample.label.all() or not sample.label.any():
+        lacking = "negative" if sample.label.any() else "positive"
+        raise InputError(
+            f"No model can be fitted: {what} has no {lacking} hours. "
+            "Check the outcome's columns, or use a larger source cohort."
+        )
+    # Imported here, so that a logistic job does not pay for importing XGBoost.
+    if learner.kind == "logistic":
+        from crossward.models import logistic
+
+        return logistic.fit(sample, learner)
+    from crossward.models import boosted
+
+    return boosted.fit(sample, learner, seed=seed, threads=threads)

@@ -1,0 +1,48 @@
+"""The features of one site: its families side by side, read a batch at a time."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+BATCH_ROWS = 250_000
+
+
+class Matrix:
+    """Parts with the same rows, each a Parquet file or a frame. Missing values come out as NaN."""
+
+    def __init__(self, parts: Sequence[str | Path | pl.DataFrame]) -> None:
+        self._parts = [
+            part.lazy() if isinstance(part, pl.DataFrame) else pl.scan_parquet(part, glob=False)
+            for part in parts
+        ]
+        self.columns = [name for part in self._parts for name in part.collect_schema()]
+        heights = {part.select(pl.len()).collect().item() for part in self._parts}
+        if len(heights) != 1 or len(set(self.columns)) != len(self.columns):
+            raise ValueError("the parts of a matrix need the same rows and different columns")
+        self.height: int = heights.pop()
+
+    def take(self, rows: NDArray[np.integer]) -> NDArray[np.float32]:
+        """The given rows, which must ascend."""
+        values = np.empty((len(rows), len(self.columns)), np.float32)
+        for place, batch in self.batches(rows):
+            values[place] = batch
+        return values
+
+    def batches(self, rows: NDArray[np.integer]) -> Iterator[tuple[slice, NDArray[np.float32]]]:
+        """`take` in pieces: a slice of `rows`, and the values of those rows."""
+        rows = np.asarray(rows, np.int64)
+        if len(rows) and (rows[0] < 0 or rows[-1] >= self.height or (np.diff(rows) < 0).any()):
+            raise ValueError(f"rows must ascend, from 0 to at most {self.height - 1}")
+        start = 0
+        while start < len(rows):
+            stop = int(np.searchsorted(rows, rows[start] + BATCH_ROWS))
+            first, wanted = int(rows[start]), rows[start:stop] - rows[start]
+            pieces = [
+                part.slice(first, int(wanted[-1]) + 1).collect()[wanted] for part in self._parts
+            ]
+            frame = pl.DataFrame([column for piece in pieces for column in piece])
+            yield slice(start, stop), frame.cast(pl.Float32).to_numpy(order="c")
+            start = stop
