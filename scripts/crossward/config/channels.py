@@ -3,6 +3,7 @@
 from functools import cache
 
 import yaml
+from pydantic import field_validator
 
 from crossward.config.base import Section
 from crossward.paths import RESOURCES
@@ -21,6 +22,28 @@ class Channel(Section):
     """A precision that any site charts to; the site probe rounds to it."""
     panel: str = "other"
     """The group that it is ordered with. The panel `vitals` is charted at the bedside."""
+    converts: dict[str, float | tuple[float, float]] = {}
+    """Other units that a site may declare: a factor, or `[offset, factor]` for `(x + a) * b`."""
+
+    @field_validator("possible")
+    @classmethod
+    def _low_then_high(cls, ends: tuple[float, float] | None) -> tuple[float, float] | None:
+        if ends and ends[0] >= ends[1]:
+            raise ValueError("give the lowest possible value, then the highest")
+        return ends
+
+    def conversion(self, unit: str | None) -> tuple[float, float] | None:
+        """The offset and factor that turn `unit` into the stored unit; None if it is unknown."""
+        known = {self.unit: 1.0, **self.converts}
+        for name, rule in known.items():
+            if unit is None or _spelling(name) == _spelling(unit):
+                return rule if isinstance(rule, tuple) else (0.0, rule)
+        return None
+
+
+def _spelling(unit: str) -> str:
+    plain = unit.casefold().replace("\N{GREEK SMALL LETTER MU}", "u").strip("° ")
+    return {"percent": "%", "fahrenheit": "f", "celsius": "c"}.get(plain, plain)
 
 
 @cache

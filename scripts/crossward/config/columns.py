@@ -1,0 +1,113 @@
+"""Which of the user's columns holds what."""
+
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from crossward.config.base import Section, as_list
+
+
+def _named_after_themselves(given: Any) -> Any:
+    return given if isinstance(given, dict) else {str(name): name for name in as_list(given or [])}
+
+
+def _column_alone(given: Any) -> Any:
+    return {"column": given} if isinstance(given, str | int) else given
+
+
+class Label(Section):
+    """An hourly label, in place of an onset time."""
+
+    column: str
+    """Its column: 0 or 1, true or false, yes or no."""
+    lead: float = Field(ge=0, le=720)
+    """The label turns on this many hours before onset."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _needs_a_lead(cls, given: Any) -> Any:
+        if isinstance(given, str):
+            raise ValueError(
+                f"say how many hours before onset the label turns on: {{column: {given}, lead: 6}}"
+            )
+        return given
+
+
+class ChannelColumn(Section):
+    """Where a channel is, and in which unit. A bare name stands for `column`."""
+
+    column: str
+    """Its column, or its code in long data."""
+    unit: str | None = None
+    """The unit that the site records it in, where that is not the channel's own."""
+
+
+class Long(Section):
+    """Long data has one value a row. Channels and scores are then mapped to codes."""
+
+    code: str
+    """The column that says what was measured."""
+    value: str
+    """The column of numbers."""
+
+
+Renames = Annotated[dict[str, str | None], BeforeValidator(_named_after_themselves)]
+Channels = Annotated[
+    dict[str, Annotated[ChannelColumn | None, BeforeValidator(_column_alone)]],
+    BeforeValidator(_named_after_themselves),
+]
+
+
+class Columns(Section):
+    """The user's column names. Letter case, spaces and underscores do not matter."""
+
+    admission: str = "admission"
+    """The id of a stay. It is read as text, and belongs to its site."""
+    time: str = "time"
+    """When a row was scored or measured: a timestamp, or the time since the stay began."""
+    onset: str = "onset"
+    """When the outcome began. Blank or absent means no event."""
+    label: Label | None = None
+    """An hourly label and its lead, in place of `onset`."""
+    admitted: str | None = None
+    """When the stay began. Without it, a stay begins at its first row."""
+    discharged: str | None = None
+    """When the stay ended. Without it, a stay ends at its last row."""
+    hospital_admitted: str | None = None
+    """When the patient came to hospital, where that precedes the stay."""
+    patient: str | None = None
+    """The id of a patient, so that splits and resamples keep each patient whole."""
+    unit: str | dict[str, str] | None = None
+    """The ward or unit; or a 0/1 column for each, as in `{MICU: Unit1, SICU: Unit2}`."""
+    age: str | None = None
+    """Age in years."""
+    sex: str | None = None
+    """Sex. `F`, `M`, `female` and `male` are understood; a site's `sex_codes` gives others."""
+    subgroups: Renames = {}
+    """Columns to break results down by: a list, or a map from our name to the column."""
+    covariates: Renames = {}
+    """Numeric or yes/no facts of an admission, for case mix: a list or a map."""
+    scores: Renames = {}
+    """A map from a given model's `column` to this site's name for it."""
+    channels: Channels = {}
+    """Measurements: a list, or a map from a channel to its column and unit."""
+    long: Long | None = None
+    """The code and value columns, where `path` holds long data."""
+
+    @model_validator(mode="after")
+    def _one_outcome(self) -> "Columns":
+        if self.label and self.onset != "onset":
+            raise ValueError("map either `onset` or `label`, not both")
+        return self
+
+    def overridden(self, by: "Columns") -> "Columns":
+        """These columns under a site's own. Maps merge by key, and `null` unmaps."""
+        merged = dict(self) | {key: getattr(by, key) for key in by.model_fields_set}
+        if by.label:
+            merged["onset"] = by.onset
+        elif "onset" in by.model_fields_set:
+            merged["label"] = None
+        for key in ("subgroups", "covariates", "scores", "channels"):
+            both = getattr(self, key) | getattr(by, key)
+            merged[key] = {name: column for name, column in both.items() if column}
+        return Columns(**merged)
