@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
 from itertools import groupby, pairwise
-from pathlib import Path, PurePath
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -22,11 +22,11 @@ from crossward.errors import InputError
 
 MAX_UNPACKED_BYTES = 8 * 10**9  # 60 times a Challenge hospital
 FILES_PER_PARSE = 1000  # bounds the text held in memory
+DAMAGED_ZIP = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError)
 MISSING = ["NaN", "NA"]
+PADDING = re.compile(rb'[ "]*([|\n]|\A|\Z)[ "]*')  # spaces and quotes round a cell
 BLANK_LINES = re.compile(rb"\n\n+")
-NUMBER = re.compile(
-    r" *([-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?|[-+]?inf|nan)?", re.IGNORECASE | re.ASCII
-)
+NUMBER = re.compile(r"([-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?|[-+]?inf|nan)?", re.IGNORECASE | re.ASCII)
 
 Columns = Mapping[str, type[pl.DataType]]
 
@@ -81,16 +81,15 @@ def _listing(path: Path) -> Iterator[list[_Member]]:
         archive = zipfile.ZipFile(path)
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}. Give a folder or zip of .psv files.") from None
-    except zipfile.BadZipFile:
+    except DAMAGED_ZIP:
         raise InputError(
             f"{path} is not a whole zip. Give a folder or zip of .psv files; "
             "if this copy was cut short, fetch it again."
         ) from None
     with archive:
         yield [
-            _Member(entry.filename.replace("\\", "/"), entry.file_size, load)
-            for entry in archive.infolist()
-            for load in [partial(archive.read, entry)]
+            _Member(item.filename.replace("\\", "/"), item.file_size, partial(archive.read, item))
+            for item in archive.infolist()
         ]
 
 
@@ -117,7 +116,7 @@ def _is_psv(name: str) -> bool:
 def _chosen(path: Path, listed: list[_Member], subfolder: str | None) -> list[_Member]:
     members = [member for member in listed if _is_psv(member.name)]
     if subfolder:
-        inside = f"/{PurePath(subfolder).as_posix()}/"
+        inside = f"/{subfolder}/"
         members = [member for member in members if inside in f"/{path.name}/{member.name}"]
     if not members:
         where = f" in a folder named {subfolder}" if subfolder else ""
@@ -127,7 +126,7 @@ def _chosen(path: Path, listed: list[_Member], subfolder: str | None) -> list[_M
             f"{path} holds {size / 1e9:,.1f} GB of .psv files, over the limit of "
             f"{MAX_UNPACKED_BYTES / 1e9:g} GB. Split it into several sites."
         )
-    members.sort(key=lambda member: member.stem)
+    members.sort(key=lambda member: (member.stem, member.name))
     for first, second in pairwise(members):
         if first.stem == second.stem:
             raise InputError(
@@ -139,12 +138,14 @@ def _chosen(path: Path, listed: list[_Member], subfolder: str | None) -> list[_M
 def _text(path: Path, member: _Member) -> _Text:
     try:
         content = member.load()
-    except (OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error) as error:
+    except (OSError, *DAMAGED_ZIP) as error:
         raise InputError(
             f"{path}: cannot read {member.name} ({error}). Use a whole, unencrypted copy."
         ) from None
-    content = content.removeprefix(codecs.BOM_UTF8).replace(b"\r", b"\n").strip()
-    header, _, body = BLANK_LINES.sub(b"\n", content).partition(b"\n")
+    content = content.removeprefix(codecs.BOM_UTF8).replace(b"\r", b"\n")
+    if b" " in content or b'"' in content:
+        content = PADDING.sub(rb"\1", content)
+    header, _, body = BLANK_LINES.sub(b"\n", content.strip()).partition(b"\n")
     if not body:
         raise InputError(f"{path}: {member.name} has no rows. Restore the file, or remove it.")
     return _Text(member, header, body + b"\n")
@@ -153,11 +154,11 @@ def _text(path: Path, member: _Member) -> _Text:
 def _parse(path: Path, texts: list[_Text], columns: Columns) -> pl.DataFrame:
     """Parse files that share a header."""
     where = f"{path}: {texts[0].member.name}"
-    header = [name.strip(' "').lower() for name in texts[0].header.decode("latin-1").split("|")]
+    header = texts[0].header.decode("latin-1").lower().split("|")
     for name in columns:
         if (count := header.count(name.lower())) != 1:
             raise InputError(
-                f"{where} has {count or 'no'} columns named {name}. "
+                f"{where} has {'more than one' if count else 'no'} column named {name}. "
                 "Its first line must name each column once, separated by |."
             )
     wanted = {header.index(name.lower()): name for name in columns}
