@@ -3,7 +3,7 @@
 from functools import cache
 
 import yaml
-from pydantic import field_validator
+from pydantic import Field, field_validator
 
 from crossward.config.base import Section
 from crossward.paths import RESOURCES
@@ -22,7 +22,7 @@ class Channel(Section):
     """A precision that any site charts to; the site probe rounds to it."""
     panel: str = "other"
     """The group that it is ordered with. The panel `vitals` is charted at the bedside."""
-    converts: dict[str, float | tuple[float, float]] = {}
+    converts: dict[str, float | tuple[float, float]] = Field({})
     """Other units that a site may declare: a factor, or `[offset, factor]` for `(x + a) * b`."""
 
     @field_validator("possible")

@@ -83,13 +83,13 @@ class Columns(Section):
     """Age in years."""
     sex: str | None = None
     """Sex. `F`, `M`, `female` and `male` are understood; a site's `sex_codes` gives others."""
-    subgroups: Renames = {}
+    subgroups: Renames = Field({})
     """Columns to break results down by: a list, or a map from our name to the column."""
-    covariates: Renames = {}
+    covariates: Renames = Field({})
     """Numeric or yes/no facts of an admission, for case mix: a list or a map."""
-    scores: Renames = {}
+    scores: Renames = Field({})
     """A map from a given model's `column` to this site's name for it."""
-    channels: Channels = {}
+    channels: Channels = Field({})
     """Measurements: a list, or a map from a channel to its column and unit."""
     long: Long | None = None
     """The code and value columns, where `path` holds long data."""

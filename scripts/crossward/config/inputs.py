@@ -51,7 +51,7 @@ class File(Section):
     """Its file, relative to `data`, else to the config file."""
     sheet: str | None = None
     """Its sheet, where several in a workbook would fit."""
-    where: Where = {}
+    where: Where = Field({})
     """Read only rows with these values, as in `{Type: Sepsis}`."""
     admission: str | None = None
     """Its id column, where that differs from the one in `columns`."""
@@ -73,7 +73,7 @@ class Site(Section):
     """Its file or folder, relative to `data`, else to the config file."""
     sheet: str | None = None
     """Its sheet, where several in a workbook would fit."""
-    where: Where = {}
+    where: Where = Field({})
     """Read only rows with these values: `{hospital: North}`, a list, or `{id: {min: 100001}}`."""
     outcomes: OptionalFile = None
     """Onsets or hourly labels, where they are in a file of their own."""
@@ -87,13 +87,13 @@ class Site(Section):
     """The zone of times without an offset, such as `America/Chicago`."""
     dates: Literal["day_first", "month_first"] | None = None
     """How to read `03/04/2026`, where the file does not settle it."""
-    time_unit: Literal["days", "hours", "minutes", "seconds"] = "hours"
-    """The unit of times that are plain numbers."""
+    time_unit: Literal["days", "hours", "minutes", "seconds", "excel", "unix"] | None = None
+    """What times that are plain numbers count; hours by default. `excel` and `unix` are dates."""
     decimal: Literal["point", "comma"] | None = None
     """How to read `1,234`, where the column does not settle it."""
     encoding: str = "utf-8"
     """The encoding of text files, such as `cp1252` or `utf-16`."""
-    sex_codes: dict[Literal["female", "male"], str] = {}
+    sex_codes: dict[Literal["female", "male"], str] = Field({})
     """How sex is coded, as in `{female: 0, male: 1}`."""
     public: bool = False
     """Whether the data is public, so that small counts may be shown."""
@@ -141,6 +141,8 @@ class Site(Section):
     @property
     def channels(self) -> list[str] | None:
         """The channels that it holds; None for all of the dictionary's."""
+        if self.simulate:
+            return self.simulate.channels
         return list(self.columns.channels) if self.format == "table" else None
 
     def resolved(self, folder: str | None, columns: Columns) -> "Site":

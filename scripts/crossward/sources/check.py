@@ -160,7 +160,7 @@ def _range_finding(
     if not (below or above) or channel.possible is None:
         return {}
     side = "below and above" if below and above else "below" if below else "above"
-    possible = "{:g} to {:g} {}".format(*channel.possible, channel.unit).strip()
+    possible = f"{channel.possible[0]:g} to {channel.possible[1]:g} {channel.unit}".strip()
     where = f"{side} the possible range ({possible})"
     if below + above > max(count / 2, 2):
         fix = "Convert it in the export."

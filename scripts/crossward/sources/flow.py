@@ -1,8 +1,14 @@
 """The account of what a reader read, left out and kept."""
 
+from typing import SupportsInt
+
 import polars as pl
 
 from crossward.schemas import FLOW
+
+ONSET_FIRST = "admissions whose onset precedes their first score"
+AFTER_ONSET = "rows from onset on"
+KEPT = "admissions and their rows"
 
 
 class Flow:
@@ -14,16 +20,16 @@ class Flow:
         for _, action, reason, admissions, rows in [] if earlier is None else earlier.rows():
             self._add(action, reason, admissions, rows)
 
-    def read(self, reason: str, *, admissions: float = 0, rows: float = 0) -> None:
+    def read(self, reason: str, *, admissions: SupportsInt = 0, rows: SupportsInt = 0) -> None:
         self._add("read", reason, admissions, rows)
 
-    def left_out(self, reason: str, *, admissions: float = 0, rows: float = 0) -> None:
+    def left_out(self, reason: str, *, admissions: SupportsInt = 0, rows: SupportsInt = 0) -> None:
         self._add("left out", reason, admissions, rows)
 
-    def noted(self, reason: str, *, admissions: float = 0, rows: float = 0) -> None:
+    def noted(self, reason: str, *, admissions: SupportsInt = 0, rows: SupportsInt = 0) -> None:
         self._add("noted", reason, admissions, rows)
 
-    def kept(self, reason: str, *, admissions: float = 0, rows: float = 0) -> None:
+    def kept(self, reason: str, *, admissions: SupportsInt = 0, rows: SupportsInt = 0) -> None:
         self._add("kept", reason, admissions, rows)
 
     def table(self) -> pl.DataFrame:
@@ -31,7 +37,7 @@ class Flow:
         steps = sorted(self._steps.items(), key=lambda step: order.index(step[0][0]))
         return pl.DataFrame([(self._site, *key, *n) for key, n in steps], FLOW, orient="row")
 
-    def _add(self, action: str, reason: str, admissions: float, rows: float) -> None:
+    def _add(self, action: str, reason: str, admissions: SupportsInt, rows: SupportsInt) -> None:
         if admissions or rows:
             before = self._steps.get((action, reason), (0, 0))
             self._steps[action, reason] = (before[0] + int(admissions), before[1] + int(rows))

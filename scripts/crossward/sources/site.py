@@ -9,7 +9,7 @@ from crossward.config.inputs import Columns, Outcome, Site
 from crossward.errors import InputError
 from crossward.schemas import SCORE, SiteData
 from crossward.sources import check
-from crossward.sources.flow import Flow
+from crossward.sources.flow import AFTER_ONSET, KEPT, ONSET_FIRST, Flow
 
 
 def read_site(
@@ -64,17 +64,17 @@ def _hours_that_count(name: str, data: SiteData, outcome: Outcome) -> SiteData:
     if outcome.after_onset == "exclude":
         before = (hours["hour"] < admissions["onset"].gather(hours["admission"])).fill_null(True)
         stays = admissions["admission"].is_in(hours["admission"].filter(before).unique().implode())
-        gone = (~stays).gather(hours["admission"]).sum()
+        gone = (~stays).gather(hours["admission"])
         flow.left_out(
-            "admissions whose onset precedes their first score",
+            ONSET_FIRST,
             admissions=(~stays).sum(),
-            rows=gone,
+            rows=gone.sum(),
         )
-        flow.left_out("rows from onset on", rows=(~before).sum() - gone)
+        flow.left_out(AFTER_ONSET, rows=(~before & ~gone).sum())
         number = stays.cum_sum() - 1
         hours = hours.filter(before)
         hours = hours.with_columns(admission=number.gather(hours["admission"]))
         admissions = admissions.with_columns(admission=number).filter(stays)
         admissions = admissions.with_columns(pl.col("patient").rank("dense") - 1)
-    flow.kept("admissions and their rows", admissions=admissions.height, rows=hours.height)
+    flow.kept(KEPT, admissions=admissions.height, rows=hours.height)
     return SiteData(admissions, hours, flow.table())

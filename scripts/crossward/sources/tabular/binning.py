@@ -5,7 +5,7 @@ import polars as pl
 
 from crossward.config.channels import Channel
 from crossward.schemas import HOURS, SCORE
-from crossward.sources.flow import Flow
+from crossward.sources.flow import KEPT, Flow
 from crossward.sources.tabular.rows import Rows
 from crossward.sources.tabular.times import HOUR
 from crossward.sources.units import impossible
@@ -47,7 +47,7 @@ def bin_hours(
             hours[name] = pl.Series(highest, nan_to_null=True)
     flow.noted("rows that share their hour with an earlier row", rows=rows - filled.sum())
     flow.noted("hours of a stay with no row", rows=size - filled.sum())
-    flow.kept("admissions and their rows", admissions=stays.height, rows=rows)
+    flow.kept(KEPT, admissions=stays.height, rows=rows)
     return pl.DataFrame(hours)
 
 

@@ -41,7 +41,7 @@ def read(
 
     main = _open(File(path=site.path or "", sheet=site.sheet, where=site.where), site, names, sheet)
     outcomes, admissions, predictions = (
-        file and _open(file, site, names)
+        _open(file, site, names) if file else None
         for file in (site.outcomes, site.admissions, site.predictions)
     )
     homes = {c: _home(c, [admissions, main, predictions, outcomes]) for c in described}
@@ -93,7 +93,7 @@ def read(
     hours = bin_hours(stays, timed, channels, flow)
     absent = [pl.lit(None, pl.Float32).alias(key) for key in wanted_channels if key not in hours]
     return SiteData(
-        described_stays.select(*ADMISSIONS, pl.exclude(*ADMISSIONS)).cast(dict(ADMISSIONS)),
+        described_stays.select(*ADMISSIONS, pl.exclude(*ADMISSIONS)).cast(ADMISSIONS),
         hours.with_columns(absent).select("admission", "hour", *wanted_channels, *wanted_scores),
         flow.table(),
     )

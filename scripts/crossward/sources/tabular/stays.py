@@ -5,15 +5,13 @@ import polars as pl
 from crossward.config.inputs import Outcome
 from crossward.errors import InputError
 from crossward.schemas import SCORE
-from crossward.sources.flow import Flow
+from crossward.sources.flow import AFTER_ONSET, ONSET_FIRST, Flow
 from crossward.sources.tabular.limits import MAX_GAP_DAYS, MAX_HOURS, MAX_STAY_DAYS
 from crossward.sources.tabular.rows import Rows
 from crossward.sources.tabular.times import DAY, HOUR
 
 AT, ONSET, START = pl.col("at"), pl.col("onset"), pl.col("start")
 ADMITTED, DISCHARGED = pl.col("admitted"), pl.col("discharged")
-ONSET_FIRST = "admissions whose onset precedes their first score"
-AFTER_ONSET = "rows from onset on"
 MIN_STAYS_TO_JUDGE = 20
 
 
@@ -74,13 +72,13 @@ def settle(
     leave_out_stays("admissions that were never scored", unscored)
     _refuse_long_stays(stays.filter("kept"), rows, timed[0])
 
-    beyond = (ONSET > DISCHARGED + round(outcome.horizon * HOUR)).fill_null(False)
+    beyond = (ONSET.gt(DISCHARGED + round(outcome.horizon * HOUR))).fill_null(False)
     flow.noted(
         "onsets later than the horizon after discharge, taken as no event",
         admissions=stays.filter("kept", beyond).height,
     )
     stays = stays.with_columns(onset=pl.when(~beyond).then(ONSET))
-    too_early = ONSET <= pl.col("first_score") if exclude else ONSET < pl.col("first_score")
+    too_early = (ONSET.le if exclude else ONSET.lt)(pl.col("first_score"))
     early = leave_out_stays(ONSET_FIRST, too_early)
     if early > max(stays.height / 2, MIN_STAYS_TO_JUDGE):
         raise InputError(
@@ -97,7 +95,7 @@ def settle(
         )
     flow.noted(
         "events whose onset follows the stay's last hour",
-        admissions=stays.filter(ONSET > pl.col("end")).height,
+        admissions=stays.filter(pl.col("end") < ONSET).height,
     )
     first, last = hour_of(pl.col("first_row")), hour_of(pl.col("last_kept"))
     if exclude:

@@ -101,7 +101,8 @@ class Table:
         nameless = self.frame.filter(pl.col("id").is_null())
         empty = pl.repeat(True, nameless.height, eager=True)
         for values in nameless.drop("row", "id"):
-            empty &= cells.text(Column(values, nameless["row"], self.name)).is_null()
+            column = Column(values, nameless["row"], self.name)
+            empty &= (cells.text(column) if values.dtype == pl.String else values).is_null()
         header = self.sheet.header[int(self.key(self.admission))]
         self.drop(
             self.frame["row"].is_in(nameless["row"].filter(empty).implode())

@@ -13,7 +13,8 @@ from crossward.sources.tabular.cells import Column, blanked, numbers, text
 SECOND = 10**6
 HOUR = 3600 * SECOND
 DAY = 24 * HOUR
-SECONDS_IN = {"days": 86400, "hours": 3600, "minutes": 60, "seconds": 1}
+SECONDS_IN = {"days": 86400, "hours": 3600, "minutes": 60, "seconds": 1, "excel": 86400, "unix": 1}
+EXCEL_1970 = 25569  # a spreadsheet's number for 1970-01-01
 
 PLAIN_NUMBER = r"^[-+−]?[\d.,]*\d(?i:e[-+]?\d+)?$"
 DURATION = r"^(?:(-?\d+) days?,? ?\+?)?(?:(\d+):(\d\d)(?::(\d\d(?:\.\d+)?))?)?$"
@@ -65,15 +66,15 @@ def times(column: Column, site: Site, *, order: str | None = None) -> Times:
     if values.dtype in (pl.Datetime, pl.Date):
         wall = values.cast(pl.Datetime("us"))
         return _placed(column, wall, None, site, whole_days=values.dtype == pl.Date)
+    if values.dtype.is_numeric() and values.count():
+        return _from_numbers(column, site)
     words = text(column)
     words = blanked(words, words == "None")
     if words.null_count() == len(words):
         return Times(None, words.cast(pl.Int64))
     sample = words.drop_nulls().head(100)
     if _mostly(sample, PLAIN_NUMBER) and not _mostly(sample, r"^\d+\.\d+\.\d+$"):
-        seconds = (numbers(column, site.decimal) * SECONDS_IN[site.time_unit]).round()
-        column.refuse(seconds.abs() > 1e11, "too large for a time. Write it like 2026-03-04 15:30.")
-        return Times("elapsed times", seconds.cast(pl.Int64) * SECOND)
+        return _from_numbers(column, site)
     if _mostly(sample, DURATION):
         return Times("elapsed times", _durations(column, words))
     offset = None
@@ -104,6 +105,25 @@ def _mostly(words: pl.Series, pattern: str) -> bool:
 def _offset(zone: str) -> int:
     digits = re.sub(r"\D", "", zone).ljust(4, "0")
     return (-1 if "-" in zone else 1) * (int(digits[:2]) * 60 + int(digits[2:])) * 60 * SECOND
+
+
+def _from_numbers(column: Column, site: Site) -> Times:
+    count = numbers(column, site.decimal)
+    if site.time_unit is None and count.is_between(EXCEL_1970, 3 * EXCEL_1970).all():
+        column.refuse(
+            count.is_not_null(),
+            "which looks like a spreadsheet's date. Set the site's `time_unit` to excel, or hours.",
+        )
+    count -= EXCEL_1970 if site.time_unit == "excel" else 0
+    seconds = (count * SECONDS_IN[site.time_unit or "hours"]).round()
+    column.refuse(
+        seconds.abs() > 1e11, "too large. Set the site's `time_unit`, or write it as a date."
+    )
+    at = seconds.cast(pl.Int64) * SECOND
+    if site.time_unit not in ("excel", "unix"):
+        return Times("elapsed times", at)
+    utc = pl.zeros(len(at), pl.Int64, eager=True) if site.time_unit == "unix" else None
+    return _placed(column, at.cast(pl.Datetime("us")), utc, site, whole_days=False)
 
 
 def _durations(column: Column, words: pl.Series) -> pl.Series:

@@ -1,0 +1,43 @@
+"""Small exports, written and read as a user's would be."""
+
+import textwrap
+
+from polars.testing import assert_frame_equal
+
+from crossward.config.channels import dictionary
+from crossward.config.inputs import Columns, Outcome, Site
+from crossward.sources.site import read_site
+
+
+def write(folder, name, content):
+    (folder / name).write_text(textwrap.dedent(content).lstrip("\n"), encoding="utf-8")
+    return name
+
+
+def read_with_summary(folder, path, *, after_onset="exclude", scores=("risk",), **settings):
+    site = Site(path=path, **settings).resolved(str(folder), Columns())
+    outcome = Outcome(after_onset=after_onset)
+    return read_site("north", site, outcome, scores=list(scores), channels=dictionary())
+
+
+def read(folder, path, **settings):
+    return read_with_summary(folder, path, **settings)[0]
+
+
+def read_text(folder, content, **settings):
+    return read(folder, write(folder, "scores.csv", content), **settings)
+
+
+def counted(data, words):
+    """The admissions and rows of the one step of the flow whose reason has these words."""
+    (step,) = [step for step in data.flow.rows() if words in step[2]]
+    return step[3:]
+
+
+def scores_by_hour(data):
+    return dict(data.hours.select("hour", "score:risk").rows())
+
+
+def assert_same(one, other):
+    assert_frame_equal(one.admissions, other.admissions, check_exact=True)
+    assert_frame_equal(one.hours, other.hours, check_exact=True)
