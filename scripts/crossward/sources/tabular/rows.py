@@ -30,11 +30,11 @@ def read_rows(table: Table, measures: dict[str, str], facts: list[str], flow: Fl
     long = table.site.columns.long
     long = long if long and table.has(long.code) else None
     if long:
-        table.load([table.time, long.code, long.value, *facts])
+        table.load([table.time, long.code, long.value], facts=facts)
     else:
         measures = _present(table, measures, facts)
         scores = [column for name, column in measures.items() if name.startswith(SCORE)]
-        table.load([table.time, *scores, *facts], compact=list(measures.values()))
+        table.load([table.time, *scores], facts=facts, measures=list(measures.values()))
     flow.read("rows of scores or measurements", rows=table.frame.height)
     flow.left_out("rows with no admission id", rows=table.drop(table.frame["id"].is_null()))
     if long:
@@ -58,16 +58,12 @@ def read_rows(table: Table, measures: dict[str, str], facts: list[str], flow: Fl
     )
     _drop_duplicates(table, flow)
 
-    values = {}
+    values, indexed = {}, table.frame.with_row_index()
     for name, source in measures.items():
-        frame = table.frame.with_row_index()
-        frame = frame.filter(pl.col("code") == source) if long else frame
+        frame = indexed.filter(pl.col("code") == source) if long else indexed
         column = table.column(long.value if long else source, frame)
         values[name] = _measure(table, name, column, frame, flow)
-    needed = {table.key(name) for name in [table.time, *facts]}
-    table.frame = table.frame.drop(
-        c for c in table.frame.columns if c.isdigit() and c not in needed
-    )
+    table.keep_only(facts)
     return Rows(table, found.kind, found.whole_days, values)
 
 
@@ -100,7 +96,7 @@ def _drop_duplicates(table: Table, flow: Flow) -> None:
     key = table.frame.select("id", "at").hash_rows()
     table.frame = table.frame.with_columns(shared=key.is_duplicated())
     if table.frame["shared"].any():
-        shared = table.frame.filter("shared")
+        shared = table.content(table.frame.filter("shared"))
         content = shared.drop("row", "local", table.key(table.time), strict=False)
         copies = shared["row"].filter(
             ~content.select(pl.struct(pl.all()).is_first_distinct())[:, 0]
@@ -114,13 +110,13 @@ def _measure(
 ) -> pl.DataFrame:
     score = name.startswith(SCORE)
     value = cells.numbers(column, table.site.decimal, bounds=not score)
-    frame = frame.with_columns(value=value if score else value.cast(pl.Float32))
+    value = (value if score else value.cast(pl.Float32)).rechunk()
     if not score and column.values.dtype == pl.String:
         bounded = column.values.str.contains("[<>≤≥]").sum()
         flow.noted("measurements given as a bound, taken at the bound", rows=bounded)
     clashes = (
-        frame.select("id", "at", "row", "value", "shared", "repeated", table.key(table.time))
-        .filter("shared", ~pl.col("repeated"), pl.col("value").is_not_null())
+        frame.select("id", "at", "row", table.key(table.time), value=value)
+        .filter(frame["shared"] & ~frame["repeated"] & value.is_not_null())
         .filter(pl.col("value").n_unique().over("id", "at") > 1)
         .sort("id", "at", "row")
     )
@@ -133,4 +129,4 @@ def _measure(
             "If the clocks went back then, set the site's `timezone`."
         )
     flow.noted("measurements that differ at one time; the higher is used", rows=clashes.height)
-    return frame.select("index", "value").drop_nulls()
+    return frame.select("index", value=value).drop_nulls()

@@ -20,6 +20,7 @@ class Table:
         self.sheet, self.name, self.site = sheet, sheet.name, site
         self.admission, self.time, self.where = admission, time, where
         self.frame = pl.DataFrame()
+        self._apart: dict[str, pl.Series] = {}  # channels' cells, spared each copy of `frame`
         self.other_ids = pl.Series(dtype=pl.String)  # of admissions that `where` rules out
         self.date_order: str | None = None
 
@@ -39,7 +40,7 @@ class Table:
 
     def column(self, name: str, frame: pl.DataFrame | None = None) -> Column:
         frame = self.frame if frame is None else frame
-        return Column(frame[self.key(name)].alias(name), frame["row"], self.name)
+        return Column(self._cells(self.key(name), frame).alias(name), frame["row"], self.name)
 
     def times(self, column: Column) -> Times:
         found = times(column, self.site, order=self.date_order)
@@ -47,10 +48,16 @@ class Table:
             self.date_order = self.date_order or day_month_order(column.values)
         return found
 
-    def load(self, names: Iterable[str], *, compact: Sequence[str] = ()) -> None:
-        """Read these columns. `compact` ones are held as Float32 where they are plain numbers."""
+    def load(
+        self, names: Iterable[str], *, facts: Sequence[str] = (), measures: Sequence[str] = ()
+    ) -> None:
+        """Read these columns. `facts` repeat from row to row, and `measures` are channels."""
         keys = {self.key(name) for name in [self.admission, *self.where, *names]}
-        self.frame = self._collect(keys, {self.key(name) for name in compact} - keys)
+        repeating, numeric = ({self.key(name) for name in group} for group in (facts, measures))
+        frame = self._collect(keys, repeating - keys, numeric - keys - repeating)
+        self._apart = {key: frame[key] for key in numeric - keys - repeating}
+        self.frame = frame.drop(*self._apart).rechunk()
+        del frame
         ids = cells.text(self.column(self.admission))
         self.frame = self.frame.with_columns(id=ids)
         self._drop_layout()
@@ -66,43 +73,58 @@ class Table:
             self.frame = self.frame.filter(~unwanted.fill_null(False))
         return count
 
-    def _collect(self, keys: set[str], compact: set[str]) -> pl.DataFrame:
-        """Text takes four times the memory of numbers, so convert as the file streams by."""
+    def content(self, frame: pl.DataFrame) -> pl.DataFrame:
+        """Some of `frame`'s rows, with the channels' cells too."""
+        return frame.with_columns(self._cells(key, frame) for key in self._apart)
+
+    def keep_only(self, names: Iterable[str]) -> None:
+        """Free the cells of every other column."""
+        needed, self._apart = set(map(self.key, names)), {}
+        kept = [values for values in self.frame if values.name in needed or values.name.isalpha()]
+        self.frame = pl.DataFrame(kept)
+
+    def _cells(self, key: str, frame: pl.DataFrame) -> pl.Series:
+        if key in self._apart:
+            values = self._apart[key]
+            whole = len(values) == frame.height
+            return values if whole else values.gather(frame["row"] - self.sheet.first_row)
+        return frame[key].cast(pl.String) if frame[key].dtype == pl.Categorical else frame[key]
+
+    def _collect(self, keys: set[str], repeating: set[str], numeric: set[str]) -> pl.DataFrame:
+        """Text takes several times the memory of a code or a number, so convert as it streams."""
         scan = self.sheet.cells.with_row_index("row", self.sheet.first_row)
         with readable(self.name):
             schema = scan.collect_schema()
-            plain = [
-                key
-                for key in sorted(compact)
-                if schema[key].is_numeric()
-                or (schema[key] == pl.String and self.site.decimal != "comma")
-            ]
+            text = {key for key in schema if schema[key] == pl.String}
+            coded = sorted(repeating & text)
+            plain = [] if self.site.decimal == "comma" else sorted(numeric & text)
+            plain += [key for key in numeric if schema[key].is_numeric()]
             number = pl.col(plain).cast(pl.Float32, strict=False)
             frame = scan.select(
                 "row",
-                *sorted((keys | compact) - set(plain)),
-                *([OVERFLOW] if OVERFLOW in schema else []),
+                *sorted((keys | repeating | numeric) - {*coded, *plain}),
+                *([pl.col(OVERFLOW).str.strip_chars() != ""] if OVERFLOW in schema else []),
+                pl.col(coded).cast(pl.Categorical),
                 number,
-                (number.is_null() & (pl.col(plain).is_not_null())).name.suffix("?"),
+                (number.is_null() & pl.col(plain).is_not_null()).name.suffix("?"),
             ).collect(engine="streaming")
             if unusual := [key for key in plain if frame[f"{key}?"].any()]:
                 frame = frame.with_columns(scan.select(unusual).collect(engine="streaming"))
-        if OVERFLOW in schema:
-            beyond = frame[OVERFLOW].str.strip_chars() != ""
-            if beyond.any():
-                raise InputError(
-                    f"{self.name}, row {frame['row'].filter(beyond)[0]} has more cells than the "
-                    "header. Put quotes round any cell that holds the separator."
-                )
-        return frame.select("row", *sorted(keys | compact))
+        if OVERFLOW in schema and frame[OVERFLOW].any():
+            raise InputError(
+                f"{self.name}, row {frame['row'].filter(frame[OVERFLOW])[0]} has more cells than "
+                "the header. Put quotes round any cell that holds the separator."
+            )
+        return frame.select("row", *sorted(keys | repeating | numeric))
 
     def _drop_layout(self) -> None:
         """Empty rows and repeats of the header are not data."""
-        nameless = self.frame.filter(pl.col("id").is_null())
+        nameless = self.content(self.frame.filter(pl.col("id").is_null()))
         empty = pl.repeat(True, nameless.height, eager=True)
         for values in nameless.drop("row", "id"):
-            column = Column(values, nameless["row"], self.name)
-            empty &= (cells.text(column) if values.dtype == pl.String else values).is_null()
+            if values.dtype in (pl.String, pl.Categorical):
+                values = cells.text(Column(values, nameless["row"], self.name))
+            empty &= values.is_null()
         header = self.sheet.header[int(self.key(self.admission))]
         self.drop(
             self.frame["row"].is_in(nameless["row"].filter(empty).implode())
