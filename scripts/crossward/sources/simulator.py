@@ -19,7 +19,8 @@ def simulate(simulation: Simulation, name: str = "simulated") -> SiteData:
     timeline = Timeline(admitted.length, rng)
     chart = Chart(timeline, unfold(admitted, timeline, simulation, rng), simulation)
     scored = {channel: chart.readings(channel) for channel in vendor.SIGNS}
-    rows = len(timeline.hour)
+    score = vendor.score(scored, timeline.hour, simulation.score_shift)
+    rows = len(score)
     hours = pl.DataFrame(
         {
             "admission": timeline.admission,
@@ -29,7 +30,7 @@ def simulate(simulation: Simulation, name: str = "simulated") -> SiteData:
                 for channel in QUANTITIES
                 if simulation.channels is None or channel in simulation.channels
             },
-            VENDOR: vendor.score(scored, timeline.hour, simulation.score_shift),
+            VENDOR: score,
         }
     )
     flow = [(name, "read", "simulated admissions", simulation.admissions, rows)]
