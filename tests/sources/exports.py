@@ -2,10 +2,12 @@
 
 import textwrap
 
+import yaml
 from polars.testing import assert_frame_equal
 
 from crossward.config.channels import dictionary
 from crossward.config.inputs import Columns, Outcome, Site
+from crossward.config.study import Config
 from crossward.sources.site import read_site
 
 
@@ -41,3 +43,19 @@ def scores_by_hour(data):
 def assert_same(one, other):
     assert_frame_equal(one.admissions, other.admissions, check_exact=True)
     assert_frame_equal(one.hours, other.hours, check_exact=True)
+
+
+def read_config(text, folder):
+    """Each site of a config, with the summary of its channels."""
+    config = Config(**yaml.safe_load(text))
+    scores = [model.column for model in config.models.values() if model.column]
+    return {
+        name: read_site(
+            name,
+            site.resolved(str(folder), config.columns),
+            config.outcome,
+            scores=scores,
+            channels=dictionary() | config.channels,
+        )
+        for name, site in config.sites.items()
+    }

@@ -59,7 +59,7 @@ def numbers(column: Column, decimal: str | None, *, bounds: bool = False) -> pl.
         words = text(column)
         parsed = words.cast(pl.Float64, strict=False)
         if decimal == "comma" or parsed.null_count() > words.null_count():
-            words = blanked(words, words == "None").str.replace("−", "-", literal=True)
+            words = blanked(words, words == "None").str.normalize("NFKC").str.replace("−", "-")
             words = words.str.replace(r"^[<>≤≥]=?\s*", "") if bounds else words
             words = words.str.replace_all(r"(\d)[\s'’](\d{3})", "$1$2")
             parsed = _with_points(column, words, decimal).cast(pl.Float64, strict=False)

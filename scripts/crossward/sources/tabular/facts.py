@@ -123,7 +123,8 @@ def levels(column: Column) -> pl.Series:
             f"{column.file}: {column.values.name} has over {MAX_LEVELS} different values, too "
             "many to report by. Group them, or map another column."
         )
-    usual = counts.select(pl.col("word").first().over(pl.col("word").str.to_lowercase()))
+    word = pl.col("word")
+    usual = counts.select(word.first().over(word.str.normalize("NFKC").str.to_lowercase()))
     return words.replace(counts["word"], usual["word"])
 
 

@@ -1,6 +1,6 @@
 """A table of timed rows, and the scores and measurements in it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
 
 import polars as pl
@@ -109,6 +109,8 @@ def _measure(
     table: Table, name: str, column: Column, frame: pl.DataFrame, flow: Flow
 ) -> pl.DataFrame:
     score = name.startswith(SCORE)
+    if score and column.values.dtype == pl.Float32:  # so that its 0.7 reaches a threshold of 0.7
+        column = replace(column, values=column.values.cast(pl.String))
     value = cells.numbers(column, table.site.decimal, bounds=not score)
     value = (value if score else value.cast(pl.Float32)).rechunk()
     if not score and column.values.dtype == pl.String:

@@ -1,0 +1,32 @@
+# A model fitted on PhysioNet's hospital A, audited on YAIB's two open demo cohorts.
+# Set `data` to the folder that holds physionet2019/ and yaib-sepsis-demo/.
+name: third-site
+outcome: {name: sepsis, horizon: 6}
+sites:
+  A: {format: physionet, path: physionet2019/training_setA, public: true}
+  eicu_demo:
+    path: yaib-sepsis-demo/eicu_demo/dyn.parquet
+    admissions: yaib-sepsis-demo/eicu_demo/sta.parquet
+    outcomes: yaib-sepsis-demo/eicu_demo/outc.parquet
+    public: true
+  mimic_demo:
+    path: yaib-sepsis-demo/mimic_demo/dyn.parquet
+    admissions: yaib-sepsis-demo/mimic_demo/sta.parquet
+    outcomes: yaib-sepsis-demo/mimic_demo/outc.parquet
+    public: true
+columns:
+  admission: stay_id
+  time: time
+  label: {column: label, lead: 6}
+  age: age
+  sex: sex
+  channels:  # no troponin: YAIB has T, where the dictionary has I
+    {HR: hr, O2Sat: o2sat, Temp: temp, SBP: sbp, MAP: map, DBP: dbp, Resp: resp, BaseExcess: be,
+     HCO3: bicar, FiO2: {column: fio2, unit: "%"}, pH: ph, PaCO2: pco2, AST: ast, BUN: bun,
+     Alkalinephos: alp, Calcium: ca, Chloride: cl, Creatinine: crea, Bilirubin_direct: bili_dir,
+     Glucose: glu, Lactate: lact, Magnesium: mg, Phosphate: phos, Potassium: k,
+     Bilirubin_total: bili, Hgb: hgb, PTT: ptt, WBC: wbc, Fibrinogen: fgn, Platelets: plt}
+models:
+  boosted: {kind: boosted}
+boundaries:
+  third_site: {source: A, target: [eicu_demo, mimic_demo]}
