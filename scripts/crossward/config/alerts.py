@@ -4,7 +4,9 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
-from crossward.config.base import Section
+from crossward.config.base import Names, Section
+
+SIX_VITALS = ["HR", "O2Sat", "Temp", "SBP", "MAP", "Resp"]
 
 
 class Utility(Section):
@@ -51,6 +53,10 @@ class Sweep(Section):
 class CaseMix(Section):
     """The reweighting of a target to its source's patients."""
 
+    means: Names = SIX_VITALS
+    """Channels whose mean over the first six hours is an early covariate."""
+    counts: Names = Field(["WBC", "Lactate", "Creatinine", "BUN", "Platelets"])
+    """Channels whose count over the first six hours is one."""
     resamples: int = Field(200, ge=20, le=2000)
     """The propensity model is refitted in each."""
     trim: float = Field(0.01, ge=0, lt=0.5)

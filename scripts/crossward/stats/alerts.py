@@ -6,6 +6,8 @@ import numpy as np
 
 from crossward.stats.weights import quantile, ratio, total
 
+HOURS_IN_100_DAYS = 2400
+
 
 def sounded(alert: np.ndarray, admission: np.ndarray, hour: np.ndarray, mute: int) -> np.ndarray:
     """The row numbers of the alerts that sound, when each silences the next `mute` hours."""
@@ -77,7 +79,7 @@ def burden(stay: Stays, weights: np.ndarray) -> dict[str, np.ndarray]:
     sums = dict(zip(counted, total(np.stack([*counted.values()]) * 1.0, weights), strict=True))
     return {
         "false_alarm_share": ratio(sums["falsely"], sums["others"]),
-        "alerts_per_100_days": ratio(2400 * sums["alerts"], sums["hours"]),
+        "alerts_per_100_days": ratio(HOURS_IN_100_DAYS * sums["alerts"], sums["hours"]),
         "sensitivity": ratio(sums["warned"], sums["events"]),
         "early_share": ratio(sums["early"], sums["events"]),
         "only_early_share": ratio(sums["only_early"], sums["events"]),
@@ -85,3 +87,9 @@ def burden(stay: Stays, weights: np.ndarray) -> dict[str, np.ndarray]:
         "lead_time": quantile(stay.lead, weights, 0.5),
         "first_alert_lead_time": quantile(stay.first_lead, weights, 0.5),
     }
+
+
+def share_against_the_rest(hit: np.ndarray, groups: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """(group, draw): each group's share of hits, less the share in the other groups together."""
+    hits, sizes = total(groups * hit * 1.0, weights), total(groups * 1.0, weights)
+    return ratio(hits, sizes) - ratio(hits.sum(axis=0) - hits, sizes.sum(axis=0) - sizes)

@@ -1,0 +1,70 @@
+"""The models to audit."""
+
+from typing import Literal, Self
+
+from pydantic import model_validator
+
+from crossward.config.base import Section
+from crossward.config.learners import Learner
+
+CLOCK = "clock"  # the baseline that every alerts study has: hours since the stay began
+# How much is asked: of a family alone, of the clock or an ablation, of a baseline, of the rest.
+Depth = Literal["areas", "headline", "baseline", "full"]
+ONLY_FOR = {
+    "features": ("logistic", "boosted"),
+    "fit": ("logistic", "boosted"),
+    "rule": ("rule",),
+    "column": ("given",),
+    "probability": ("given",),
+}
+
+
+class Model(Section):
+    """What gives each hour a score."""
+
+    kind: Literal["logistic", "boosted", "rule", "given"]
+    """Fitted at the source, a bedside `rule`, or scores `given` in your files."""
+    features: str = "full"
+    """Fitted: the family that it reads."""
+    fit: Learner = Learner()
+    """Fitted: its hyperparameters."""
+    rule: Literal["clock", "sirs", "qsofa", "news"] | None = None
+    """Rule: which one."""
+    column: str | None = None
+    """Given: the column that holds the scores. Higher must mean riskier."""
+    probability: bool = False
+    """Given: whether a score is the probability of onset within the horizon."""
+    threshold: float | None = None
+    """A score at or above this is an alert. Without it, one is picked at the source."""
+    baseline: bool | None = None
+    """Only for comparison: no remedies, case mix or ablations. By default, rules are."""
+    label: str | None = None
+    """What the report calls it."""
+
+    @model_validator(mode="after")
+    def _keys_suit_the_kind(self) -> Self:
+        for key, kinds in ONLY_FOR.items():
+            if self.kind not in kinds and getattr(self, key) != Model.model_fields[key].default:
+                raise ValueError(f"a {self.kind} model takes no `{key}`; remove it")
+        needed = {"rule": "rule", "given": "column"}.get(self.kind)
+        if needed and getattr(self, needed) is None:
+            raise ValueError(f"a {self.kind} model needs `{needed}`")
+        if self.is_probability and not 0 <= (self.threshold or 0) <= 1:
+            raise ValueError("its scores are probabilities, so `threshold` must be from 0 to 1")
+        return self
+
+    @property
+    def fitted(self) -> bool:
+        return self.kind in ("logistic", "boosted")
+
+    @property
+    def is_probability(self) -> bool:
+        return self.fitted or self.probability
+
+    @property
+    def is_baseline(self) -> bool:
+        return self.kind == "rule" if self.baseline is None else self.baseline
+
+    @property
+    def learner(self) -> Learner:
+        return self.fit.model_copy(update={"kind": self.kind})

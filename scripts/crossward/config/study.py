@@ -1,0 +1,176 @@
+"""The whole config, and what follows from it."""
+
+from collections.abc import Iterable
+from functools import cached_property
+from typing import Self
+
+from pydantic import Field, ValidationInfo, model_validator
+
+from crossward.config.alerts import Alerts, CaseMix, Limits, Remedies, Sweep, Utility
+from crossward.config.base import Names, Section, nearest
+from crossward.config.boundaries import Boundary, Cohort, Design
+from crossward.config.channels import Channel, dictionary
+from crossward.config.families import RULES, Family, built_in
+from crossward.config.inputs import Columns, Outcome, Site
+from crossward.config.models import CLOCK, Model
+
+
+class Config(Section):
+    """An audit."""
+
+    name: str = Field(pattern=r"^\w[\w. -]{0,79}$")
+    """Results go to `results/<name>/`."""
+    data: str | None = None
+    """The folder that sites' paths start from; by default, the config file's."""
+    seed: int = Field(0, ge=0)
+    """Sets the splits, the fits and the resamples."""
+    resamples: int = Field(1000, ge=20, le=20_000)
+    """Bootstrap resamples of admissions, for every interval."""
+    thorough: bool = False
+    """Add repeated splits, each family's ablation, filling from the future and learning curves."""
+    outcome: Outcome = Outcome()
+    """The event that the models warn of."""
+    sites: dict[str, Site] = Field(min_length=1)
+    """Each source of admissions, by name."""
+    columns: Columns = Columns()
+    """The column names that sites share."""
+    channels: dict[str, Channel] = Field(default_factory=dict)
+    """Measurements of your own, or changes to built-in ones."""
+    families: dict[str, Family] = Field(default_factory=dict)
+    """Feature families of your own, beside the built-in ones."""
+    models: dict[str, Model] = Field(default_factory=dict)
+    """The models to audit, by name. The clock is always added as a baseline."""
+    boundaries: dict[str, Boundary] = Field(default_factory=dict)
+    """The moves to audit, by name. With none, each site is audited alone."""
+    utility: Utility = Utility()
+    """What alerts are worth."""
+    alerts: Alerts = Alerts()
+    """Muting, and what counts as in time."""
+    sweep: Sweep = Sweep()
+    """Local re-picking of the threshold."""
+    case_mix: CaseMix = CaseMix()
+    """The case-mix reweighting."""
+    remedies: Remedies = Remedies()
+    """The local sample and the alert budget."""
+    limits: Limits = Limits()
+    """What the verdict is judged against."""
+    replicate: Names = Field(default_factory=list)
+    """Published studies to set the results beside: `provenance`, `alerts`."""
+    replay: bool | None = None
+    """Write `private/replay.html`; by default, only if every site is public or simulated."""
+
+    @cached_property
+    def all_channels(self) -> dict[str, Channel]:
+        """The channels that any site holds."""
+        built = dictionary()
+        own = {
+            name: built.get(name, channel).model_copy(
+                update={key: getattr(channel, key) for key in channel.model_fields_set}
+            )
+            for name, channel in self.channels.items()
+        }
+        sites = self.sites.values()
+        held = [
+            name for site in sites for name in (built if site.channels is None else site.channels)
+        ]
+        known = built | own
+        return {name: known.get(name, Channel()) for name in [*known, *held] if name in held}
+
+    @cached_property
+    def all_families(self) -> dict[str, Family]:
+        return built_in(self.all_channels) | RULES | self.families
+
+    @cached_property
+    def all_models(self) -> dict[str, Model]:
+        clock = Model(kind="rule", rule="clock", label="The clock alone")
+        return self.models | {CLOCK: self.models.get(CLOCK, clock)}
+
+    @cached_property
+    def all_boundaries(self) -> dict[str, Boundary]:
+        return self.boundaries or {name: Boundary(source=Cohort(site=name)) for name in self.sites}
+
+    @property
+    def used_sites(self) -> list[str]:
+        used = {c.site for boundary in self.all_boundaries.values() for c in boundary.cohorts}
+        return [name for name in self.sites if name in used]
+
+    def is_open(self, site: str) -> bool:
+        """Whether a site's small counts and rows may be shown."""
+        return self.sites[site].public or self.sites[site].simulate is not None
+
+    def leaves(self, name: str, within: tuple[str, ...] = ()) -> dict[str, Family]:
+        """The families with features of their own that a family comes down to."""
+        if name in within:
+            raise ValueError(f"families.{name}: it is part of itself")
+        family = self.all_families[name]
+        parts = [self.leaves(part, (*within, name)) for part in family.of] or [{name: family}]
+        return {leaf: family for part in parts for leaf, family in part.items()}
+
+    def models_of(self, boundary: str) -> dict[str, Model]:
+        """The models of an alerts study, with the clock."""
+        settings = self.all_boundaries[boundary]
+        names = [*(settings.models or self.models), CLOCK] if settings.study == "alerts" else []
+        return {name: self.all_models[name] for name in names}
+
+    def families_of(self, boundary: str) -> list[str]:
+        """The families of a provenance study."""
+        settings = self.all_boundaries[boundary]
+        if settings.study != "provenance":
+            return []
+        return settings.families or list(self.families or built_in(self.all_channels))
+
+    def design(self, name: str) -> Design:
+        boundary = self.all_boundaries[name]
+        stored = self.outcome.after_onset == "challenge"
+        return Design(
+            boundary=name,
+            cohorts=boundary.cohorts,
+            seed=self.seed,
+            test_share=boundary.test_share,
+            folds=boundary.folds,
+            horizon=self.outcome.horizon,
+            skip_hours=boundary.skip_hours,
+            stored_past_onset=stored,
+            counts_past_onset=stored and boundary.after_onset is None,
+            fits_models=boundary.study == "provenance"
+            or any(model.fitted for model in self.models_of(name).values()),
+        )
+
+    @model_validator(mode="after")
+    def _names_refer_to_something(self, info: ValidationInfo) -> Self:
+        if info.context == {"references": False}:  # the sites do not have the shared columns yet
+            return self
+        _known("replicate", "study", self.replicate, ["provenance", "alerts"])
+        if CLOCK in self.models and self.models[CLOCK].rule != "clock":
+            raise ValueError(f"models.{CLOCK}: that name is the built-in baseline's; use another")
+        for name, family in self.families.items():
+            if name == "operational" or name.startswith("without_"):
+                raise ValueError(f"families.{name}: the ablations have that name; use another")
+            _known(f"families.{name}.of", "family", family.of, self.all_families)
+            named = [channel for feature in family.features for channel in feature.channels]
+            _known(f"families.{name}", "channel", named, self.all_channels)
+        for name in self.families:
+            self.leaves(name)
+        for name, model in self.models.items():
+            _known(f"models.{name}.features", "family", [model.features], self.all_families)
+            reads = RULES[model.rule].reads if model.rule in RULES else []
+            if reads and not set(reads) & set(self.all_channels):
+                raise ValueError(f"models.{name}: map at least one of {', '.join(reads)}")
+        for name, boundary in self.all_boundaries.items():
+            where, cohorts = f"boundaries.{name}", boundary.cohorts
+            _known(where, "site", [cohort.site for cohort in cohorts], self.sites)
+            _known(f"{where}.models", "model", boundary.models, self.all_models)
+            _known(f"{where}.families", "family", boundary.families, self.all_families)
+            if len({cohort.name for cohort in cohorts}) < len(cohorts):
+                raise ValueError(f"{where}: two cohorts have one name; give each a `name`")
+            if boundary.study == "alerts" and not self.models:
+                raise ValueError("there is nothing to audit; add `models`")
+            if boundary.models if boundary.study == "provenance" else boundary.families:
+                raise ValueError(f"{where}: `models` is for alerts, `families` for provenance")
+        return self
+
+
+def _known(where: str, what: str, names: Iterable[str], known: Iterable[str]) -> None:
+    for name in names:
+        if name not in known:
+            raise ValueError(f"{where}: unknown {what} {name!r}; {nearest(name, list(known))}")
