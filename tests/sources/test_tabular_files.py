@@ -153,3 +153,9 @@ def test_rows_without_an_id_or_a_time_are_counted(tmp_path):
     data = read_text(tmp_path, CLEAN + ",2026-03-04 13:00,1,,\n9,,1,,\n\n")
     assert counted(data, "no admission id") == counted(data, "no time") == (0, 1)
     assert counted(data, "rows of scores") == (0, 6)
+
+
+def test_a_file_cut_short_by_a_spreadsheet(tmp_path):
+    (tmp_path / "a.csv").write_text(HEADER + f"\n{LINES[2]}" * (2**20 - 1))
+    with pytest.raises(InputError, match="cut short"):
+        read(tmp_path, "a.csv")

@@ -133,3 +133,9 @@ def test_hours_since_a_timestamped_admission(tmp_path):
 def test_refusals(tmp_path, content, message):
     with pytest.raises(InputError, match=message):
         read_text(tmp_path, content)
+
+
+def test_onset_dates_stored_as_midnight(tmp_path):
+    rows = [f"{day},2026-03-10 08:00,1,2026-03-{day} 00:00" for day in range(11, 22)]
+    with pytest.raises(InputError, match="no time of day"):
+        read_text(tmp_path, "\n".join(["admission,time,risk,onset", *rows]))

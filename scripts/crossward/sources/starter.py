@@ -26,6 +26,12 @@ NOT_FOUND = "CHECK: no such column was found; name yours"
 
 def starting_config(files: list[Path], folder: Path) -> str:
     """The config's text, with paths as seen from `folder`, where it is to be saved."""
+    for path in files:
+        if path.is_dir() and next(path.rglob("*.psv"), None):
+            raise InputError(
+                f"{path} holds Challenge records, which have no columns to map. "
+                f"Write the site as {{format: physionet, path: {path}}}."
+            )
     sites = _sites([guess(path) for path in dict.fromkeys(files)])
     columns = {name: _columns(site) for name, site in sites.items()}
     first, *others = sites

@@ -12,6 +12,8 @@ from crossward.sources.tabular.cells import Column
 from crossward.sources.tabular.files import OVERFLOW, Sheet, folded, readable
 from crossward.sources.tabular.times import Times, day_month_order, times
 
+LAST_SPREADSHEET_ROW = 2**20
+
 
 class Table:
     """Once loaded, `frame` has `row` and `id`, and the file's cells under their positions."""
@@ -58,6 +60,11 @@ class Table:
         self._apart = {key: frame[key] for key in numeric - keys - repeating}
         self.frame = frame.drop(*self._apart).rechunk()
         del frame
+        if self.sheet.first_row > 1 and self.frame["row"].max() == LAST_SPREADSHEET_ROW:
+            raise InputError(
+                f"{self.name} ends at a spreadsheet's last row, so it was probably cut short. "
+                "Export it straight to CSV or Parquet."
+            )
         ids = cells.text(self.column(self.admission))
         self.frame = self.frame.with_columns(id=ids)
         self._drop_layout()

@@ -1,5 +1,7 @@
 """When each stay began and ended, and when its outcome began, on the clock of its rows."""
 
+from dataclasses import replace
+
 import polars as pl
 
 from crossward.config.columns import Columns
@@ -8,7 +10,7 @@ from crossward.sources.flow import Flow
 from crossward.sources.tabular import cells, facts
 from crossward.sources.tabular.rows import Rows
 from crossward.sources.tabular.table import Table
-from crossward.sources.tabular.times import HOUR, Times
+from crossward.sources.tabular.times import DAY, HOUR, Times
 
 MIN_EVENTS_TO_JUDGE = 10
 
@@ -46,6 +48,11 @@ class Timeline:
                 f"{table.name}: {name} holds only 0 and 1, but `onset` is a time. Map the time of "
                 f"onset, or an hourly label as `label: {{column: {name}, lead: 6}}`."
             )
+        stamps = found["local"].drop_nulls().unique()
+        if times.kind != "elapsed times" and len(stamps) >= MIN_EVENTS_TO_JUDGE:
+            times = replace(
+                times, whole_days=(stamps % DAY == 0).all()
+            )  # dates, stored as midnight
         found = self._on_clock(table, name, found, times).sort("admission", "value")
         several = found.filter(pl.col("admission").is_duplicated())["admission"].n_unique()
         self._flow.noted("admissions with several onsets; the first is used", admissions=several)
