@@ -1,0 +1,1 @@
+"""The page that steps through single admissions. It holds patient-level data."""
