@@ -1,0 +1,122 @@
+"""What sections are made of, and how a table is written as CSV and as Markdown."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from crossward.report.lookup import Move
+from crossward.report.wording import Cell
+
+FORMULA = r"^([=@\t\r]|[+-].*[^0-9.,%e+-])"  # what a spreadsheet would run, not show
+MARKUP = re.compile(r"[\\`*\[\]|$~]|\b_|_\b")
+Row = dict[str, str | Cell]
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    title: str
+    caption: str
+    rule: str  # the workflow rules that computed it
+    moves: list[Move]
+    rows: Sequence[Row]
+    groups: int = 0  # this many leading columns become headings within the table
+    folded: bool = False
+
+    def __bool__(self) -> bool:
+        return bool(self.rows)
+
+    @property
+    def columns(self) -> list[str]:
+        return list(dict.fromkeys(column for row in self.rows for column in row))
+
+    def is_numeric(self, column: str) -> bool:
+        return any(isinstance(row.get(column), Cell) for row in self.rows)
+
+    def csv(self, constants: dict[str, str]) -> str:
+        """Intervals get columns of their own, and `constants` are repeated on every row."""
+        ranged = {c for row in self.rows for c in row if getattr(row[c], "low", "")}
+        parts = [
+            (column, part)
+            for column in self.columns
+            for part in (("text", "low", "high") if column in ranged else ("text",))
+        ]
+        lines = [[*(c if part == "text" else f"{c}, {part}" for c, part in parts), *constants]]
+        lines += (
+            [*(_plain(row.get(column, ""), part) for column, part in parts), *constants.values()]
+            for row in self.rows
+        )
+        text = io.StringIO()
+        inert = ([re.sub(FORMULA, r"'\1", entry) for entry in line] for line in lines)
+        csv.writer(text).writerows(inert)
+        return "\N{BYTE ORDER MARK}" + text.getvalue()  # so that Excel reads it as UTF-8
+
+    def markdown(self, footnote: str) -> str:
+        columns = self.columns
+        lines = [
+            map(_escaped, columns),
+            ("---:" if self.is_numeric(column) else "---" for column in columns),
+            *((_escaped(str(row.get(column, ""))) for column in columns) for row in self.rows),
+        ]
+        body = "\n".join(f"| {' | '.join(line)} |" for line in lines)
+        return f"**{_escaped(self.title)}**\n\n{body}\n\n{_escaped(f'{self.caption} {footnote}')}\n"
+
+
+@dataclass(frozen=True)
+class Figure:
+    """Panels are separate charts, so that they stack on a narrow screen."""
+
+    name: str
+    title: str
+    caption: str
+    moves: list[Move]
+    panels: Sequence[dict[str, Any] | None]  # Vega-Lite; None where there was nothing to draw
+
+    def __bool__(self) -> bool:
+        return any(self.panels)
+
+
+@dataclass(frozen=True)
+class Facts:
+    """Short answers under their questions."""
+
+    title: str
+    entries: dict[str, str]
+
+
+@dataclass(frozen=True)
+class Explorer:
+    """One model's measures along a grid of thresholds, all of them already worded."""
+
+    title: str
+    data: dict[str, Any]
+
+
+Block = Table | Figure | Facts | Explorer | str
+
+
+@dataclass(frozen=True)
+class Section:
+    name: str
+    title: str
+    lead: str
+    blocks: list[Block] = field(default_factory=list)
+
+
+def section(name: str, title: str, lead: str, blocks: Iterable[Block]) -> Section:
+    """Tables and figures with nothing in them are left out."""
+    return Section(name, title, lead, [block for block in blocks if block])
+
+
+def _plain(entry: str | Cell, part: str) -> str:
+    if isinstance(entry, str):
+        return entry if part == "text" else ""
+    return re.sub(r"(?<=\d),(?=\d{3})", "", getattr(entry, part)).replace("−", "-")
+
+
+def _escaped(text: str) -> str:
+    text = " ".join(text.split()).replace("&", "&amp;").replace("<", "&lt;")
+    return MARKUP.sub(r"\\\g<0>", text)

@@ -1,0 +1,199 @@
+"""The provenance study: which families of features keep their signal?"""
+
+from collections.abc import Iterator
+from statistics import median
+
+from crossward.report import charts, wording
+from crossward.report.blocks import Block, Figure, Row, Section, Table, section
+from crossward.report.lookup import Estimates, Move, Study, Value, place
+from crossward.report.sections.cohorts import suffix, table1
+from crossward.report.wording import Cell, cell, heading, in_sentence, listed
+
+CHANCE = 0.5
+CLASSES = {"logistic": "Logistic regression", "boosted": "Gradient boosting"}
+
+
+def build(study: Study) -> Section:
+    return section(
+        "transport",
+        "Transport by family",
+        "Each family of features is fitted alone at home, and then scored away. A separate probe "
+        "asks how well the family tells the two places apart. A family can look very different "
+        "and still travel, or look alike and not.",
+        (block for move in study.of_kind("provenance") for block in _blocks(study, move)),
+    )
+
+
+def finding(study: Study, move: Move, cohort: str) -> str:
+    """Which families are above chance there, by the logistic model."""
+    kinds: dict[str, list[str]] = {}
+    for family in study.config.families_of(move.name):
+        home, away = (_fit(move, "logistic", family, c).one("auroc") for c in (move.source, cohort))
+        if not away:
+            kind = "Not assessed"
+        elif away.side_of(CHANCE) > 0:
+            kind = f"Above chance at {place(cohort)}"
+        elif home.side_of(CHANCE) > 0:
+            kind = f"Above chance at home, but not shown to be at {place(cohort)}"
+        else:
+            kind = "Not shown to be above chance" + (" on either side" if move.targets else "")
+        kinds.setdefault(kind, []).append(in_sentence(study.family_label(family)))
+    return " ".join(f"{kind}: {listed(names)}." for kind, names in kinds.items())
+
+
+def spread(values: list[Value]) -> Cell:
+    """The median and range over repeated splits."""
+    known = [value.number for value in values if value.number is not None]
+    if not known:
+        return cell(values[0] if values else Value(""))
+    form = wording.form_of(values[0].metric)
+    return Cell(*(wording.number(pick(known), form) for pick in (median, min, max)))
+
+
+def _blocks(study: Study, move: Move) -> Iterator[Block]:
+    end = suffix(study, move)
+    for cohort in move.targets or [move.source]:
+        yield f"{move.title}. {finding(study, move, cohort)}"
+    yield table1(study, move, folded=bool(end))
+    yield Table(
+        f"table2{end}",
+        f"Table 2. Transport of signal against site identifiability: {move.title}",
+        "Logistic regression, with 95% intervals. Internal AUC is on held-out source admissions. "
+        "Site AUC is 0.5 where a family cannot tell the places apart, and 1 where it always can. "
+        "The transported share is (external − 0.5) / (internal − 0.5); there is none where the "
+        "internal AUC is not clear of chance.",
+        "discrimination, probe",
+        [move],
+        _areas(study, move, "logistic"),
+        groups=len(move.targets) > 1,
+    )
+    yield Table(
+        f"table2b{end}",
+        f"Table 2b. The same with gradient boosting: {move.title}",
+        "A second class of model, as a check on Table 2.",
+        "discrimination",
+        [move],
+        _areas(study, move, "boosted"),
+        groups=len(move.targets) > 1,
+        folded=bool(end),
+    )
+    yield from _figures(study, move, end)
+    yield Table(
+        f"splits{end}",
+        f"How much one split decides: {move.title}",
+        "Logistic regression on further random splits of the source: the median, then the lowest "
+        "and highest. This is a spread, not a confidence interval. The share is over the splits "
+        "whose internal AUC is clear of chance.",
+        "spread",
+        [move],
+        list(_splits(study, move)),
+        groups=len(move.targets) > 1,
+    )
+
+
+def _areas(study: Study, move: Move, model: str) -> list[Row]:
+    rows = []
+    for target in move.targets or [move.source]:
+        for family in study.config.families_of(move.name):
+            away, probe = _fit(move, model, family, target), _probe(move, family, target)
+            row = _named(study, move, target, family) | {"Provenance": study.provenance(family)}
+            if probe and model == "logistic":
+                row |= {heading(metric): cell(probe.one(metric)) for metric in probe.by("metric")}
+            row["Internal AUC"] = cell(_fit(move, model, family, move.source).one("auroc"))
+            if move.targets:
+                row["External AUC"] = cell(away.one("auroc"))
+                row["Internal less external"] = cell(away.one("auroc_gap"))
+                share = away.one("transported_share")
+                row["Transported share"] = _share(share)
+            rows.append(row)
+    return rows
+
+
+def _share(share: Value) -> Cell:
+    if share and share.note:
+        return Cell(f"{cell(share)} (unbounded)")
+    return Cell("undefined", missing=True) if "chance" in (share.note or "") else cell(share)
+
+
+def _splits(study: Study, move: Move) -> Iterator[Row]:
+    for target in move.targets or [move.source]:
+        for family in study.config.families_of(move.name):
+            if rows := move.rows.where(analysis="repeats", features=family):
+                row = _named(study, move, target, family)
+                row["Splits"] = Cell(str(len(rows.by("repeat"))))
+                row["Internal AUC"] = spread(rows.each("auroc", cohort=move.source))
+                if move.targets:
+                    shares = rows.each("transported_share", cohort=target)
+                    row["External AUC"] = spread(rows.each("auroc", cohort=target))
+                    row["Splits with a share"] = Cell(str(sum(map(bool, shares))))
+                    row["Transported share"] = spread(shares) if any(shares) else _share(shares[0])
+                yield row
+
+
+def _figures(study: Study, move: Move, end: str) -> Iterator[Figure]:
+    labels = {name: study.family_label(name) for name in study.config.families_of(move.name)}
+    names = list(labels.values())
+
+    def auroc(model: str, family: str, cohort: str) -> Value:
+        return _fit(move, model, family, cohort).one("auroc")
+
+    yield Figure(
+        f"transport{end}",
+        f"Internal against external AUC: {move.title}",
+        "A family on the diagonal keeps all its signal; one on the level line has none left. "
+        "Bars are 95% intervals.",
+        [move],
+        [
+            charts.scatter(
+                CLASSES[model] + (f", at {place(target)}" if move.targets[1:] else ""),
+                (f"Internal AUC ({place(move.source)})", f"External AUC ({place(target)})"),
+                [
+                    (label, auroc(model, name, move.source), auroc(model, name, target))
+                    for name, label in labels.items()
+                ],
+                names=names,
+                level=CHANCE,
+                diagonal=True,
+            )
+            for target in move.targets
+            for model in CLASSES
+        ],
+    )
+    yield Figure(
+        f"identifiability{end}",
+        f"Site AUC against transported signal: {move.title}",
+        "Further right, a family gives the site away; higher up, more of its signal is left at the "
+        "target (logistic regression). If looking different meant travelling badly, the points "
+        "would fall to the right. The second panel first rounds both sites' values alike.",
+        [move],
+        [
+            charts.scatter(
+                title + (f", at {place(target)}" if move.targets[1:] else ""),
+                ("Site AUC", f"External AUC ({place(target)})"),
+                [
+                    (label, _probe(move, name, target).one(metric), auroc("logistic", name, target))
+                    for name, label in labels.items()
+                ],
+                names=names,
+                level=CHANCE,
+            )
+            for target in move.targets
+            for metric, title in (
+                ("site_auc", "As recorded"),
+                ("site_auc_common_precision", "At a common precision"),
+            )
+        ],
+    )
+
+
+def _named(study: Study, move: Move, target: str, family: str) -> Row:
+    first: Row = {"Target": place(target)} if move.targets[1:] else {}
+    return first | {"Family": study.family_label(family)}
+
+
+def _fit(move: Move, model: str, family: str, cohort: str) -> Estimates:
+    return move.rows.where(analysis="performance", model=model, features=family, cohort=cohort)
+
+
+def _probe(move: Move, family: str, cohort: str) -> Estimates:
+    return move.rows.where(analysis="probe", features=family, cohort=cohort)
