@@ -34,9 +34,9 @@ def main(
     crossing, *reduced = (subject.crossing(job, scores) for scores in job.input.bases)
     bench = Bench(crossing, thresholds.frozen(crossing, given, costs), costs, alerts, settings)
     Path(job.output.policies).mkdir(parents=True, exist_ok=True)
-    for index, target in enumerate(crossing.targets or [crossing.source], start=1):
+    for index, target in enumerate(bench.targets, start=1):
         remedies = bench.from_scores(target)
-        for other in reduced if crossing.targets else ():
+        for other in reduced:
             own_threshold = thresholds.frozen(other, None, costs)
             remedies["without_operational"] = Remedy(other.targets[index - 1].score, own_threshold)
         if updated := job.input.get("updated"):

@@ -59,3 +59,8 @@ def read_config(text, folder):
         )
         for name, site in config.sites.items()
     }
+
+
+def read_frame(frame, columns, outcome, *, name, scores):
+    site = Site(path=name).resolved(None, columns)
+    return read_site(name, site, outcome, scores=scores, channels=dictionary(), frame=frame)[0]

@@ -10,9 +10,8 @@ import xlsxwriter
 
 from crossward.config.inputs import Columns, Outcome
 from crossward.errors import InputError
-from crossward.sources.site import read_frame
 from crossward.sources.tabular import files
-from sources.exports import assert_same, counted, read, read_text, scores_by_hour, write
+from sources.exports import assert_same, counted, read, read_frame, read_text, scores_by_hour, write
 
 CLEAN = """admission,time,risk,onset,ward
 00123,2026-03-14 08:00,0.25,2026-03-14 10:30,Médecine

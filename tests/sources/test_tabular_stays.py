@@ -9,8 +9,7 @@ import pytest
 from crossward.config.inputs import Columns, Outcome
 from crossward.errors import InputError
 from crossward.schemas import ADMISSIONS
-from crossward.sources.site import read_frame
-from sources.exports import assert_same, counted, read, read_text, scores_by_hour, write
+from sources.exports import assert_same, counted, read, read_frame, read_text, scores_by_hour, write
 
 SPAN = {"admitted": "in", "discharged": "out"}
 
@@ -225,3 +224,20 @@ def test_a_sites_columns_override_the_top_levels():
     assert (merged.admission, merged.unit, list(merged.channels)) == ("csn", None, ["HR", "pH"])
     assert merged.overridden(Columns(onset="at")).label is None
     assert Columns.model_validate_json(merged.model_dump_json()) == merged
+
+
+@pytest.mark.parametrize("after_onset", ["exclude", "challenge"])
+def test_hourly_scores_carried_forward_read_as_hourly(after_onset):
+    def hours(minutes, last_change=0):
+        rows = [
+            (name, hour + minute / 60, (hour * 7) % 5 + (minute == 45) * last_change, onset)
+            for name, onset in (("a", 5.5), ("b", 6.0), ("c", None))
+            for hour in range(9)
+            for minute in minutes
+        ]
+        frame = pl.DataFrame(rows, ["admission", "time", "risk", "onset"], orient="row")
+        outcome = Outcome(after_onset=after_onset)
+        return read_frame(frame, Columns(), outcome, name="n", scores=["risk"]).hours
+
+    assert hours([0, 15, 30, 45]).equals(hours([0]))
+    assert hours([0, 45], last_change=10)["score:risk"][1] == 10

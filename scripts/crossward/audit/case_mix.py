@@ -72,9 +72,10 @@ def reweight(
                 used = pooled.columns
                 rows = ledger.under(analysis=analysis, versus=sides[0].name).on(sides[1])
                 odds, withheld = _odds(rows, pooled, sides[0], sides[1], settings)
-                cells = analysis, sides[1].name, withheld, pl.Series(odds.ravel())
-                found.append(pl.DataFrame([[cell] for cell in cells], ODDS, orient="col"))
-    return pl.concat(found)
+                row = pl.Series("odds", odds.ravel()).implode().to_frame()
+                keys = {"analysis": analysis, "cohort": sides[1].name, "withheld": withheld}
+                found.append(row.select(**{key: pl.lit(keys[key]) for key in keys}, odds="odds"))
+    return pl.concat(table.cast(ODDS) for table in found)
 
 
 def explain(

@@ -36,6 +36,10 @@ class Bench:
     alerts: Alerts
     settings: Remedies
 
+    @property
+    def targets(self) -> list[Scored]:
+        return self.crossing.targets or [self.crossing.source]
+
     def local(self, target: Scored) -> np.ndarray:
         size = self.settings.local_admissions
         return cohorts.local_sample(self.crossing.design, target.admissions, size)

@@ -9,13 +9,11 @@ import polars as pl
 
 from crossward import cohorts
 from crossward.config.boundaries import Design
-from crossward.errors import InputError
 from crossward.schemas import GROUP, UNRECORDED
 from crossward.stats.ranking import Ranking
 from crossward.stats.resampling import bootstrap, stream
 
 EARLY_HOURS = 48
-MOST_LEVELS = 200  # of a subgroup column; one with more is an identifier
 AGE_BANDS = {50: "under 50", 65: "50 to 64", 80: "65 to 79", np.inf: "80 and over"}
 PER_HOUR = ("stay", "hour", "score", "to_onset", "label")
 
@@ -71,11 +69,6 @@ class Scored:
         own = pl.selectors.starts_with(GROUP)
         for column in self.admissions.select("unit", "sex", band.alias("age"), own):
             name, levels = column.name.removeprefix(GROUP), column.unique().sort().to_list()
-            if len(levels) > MOST_LEVELS:
-                raise InputError(
-                    f"{self.name!r} has over {MOST_LEVELS} different values of {name!r}. "
-                    "Map a coarser column under `columns`."
-                )
             if column.name == "age":
                 levels.sort(key=[*AGE_BANDS.values(), UNRECORDED].index)
             if len(levels) > 1:

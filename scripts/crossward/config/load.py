@@ -38,7 +38,7 @@ def load(files: Sequence[str | Path], overrides: Mapping[str, Any] | None = None
     raw: dict[str, Any] = {}
     folder = Path()
     for file in map(Path, files or [DEMO]):
-        own = _read(file)
+        own = read(file)
         if "sites" in own:
             folder = file.parent
         if isinstance(own.get("data"), str):
@@ -74,7 +74,7 @@ def is_download(path: str) -> bool:
     return Path(path).parent == DOWNLOADS
 
 
-def _read(file: Path) -> dict[str, Any]:
+def read(file: Path) -> dict[str, Any]:
     try:
         raw = yaml.load(file.read_bytes(), _Loader)
     except OSError as error:

@@ -94,6 +94,12 @@ class Config(Section):
         used = {c.site for boundary in self.all_boundaries.values() for c in boundary.cohorts}
         return [name for name in self.sites if name in used]
 
+    @property
+    def reweighting(self) -> CaseMix:
+        """`case_mix`, whose resamples are the first of the run's own."""
+        resamples = min(self.case_mix.resamples, self.resamples)
+        return self.case_mix.model_copy(update={"resamples": resamples})
+
     def is_open(self, site: str) -> bool:
         """Whether a site's small counts and rows may be shown."""
         return self.sites[site].public or self.sites[site].simulate is not None
@@ -111,6 +117,11 @@ class Config(Section):
         settings = self.all_boundaries[boundary]
         names = [*(settings.models or self.models), CLOCK] if settings.study == "alerts" else []
         return {name: self.all_models[name] for name in names}
+
+    def audited_first(self, boundary: str) -> list[str]:
+        """Its models in the order that they are compared in: each less those after it."""
+        models = self.models_of(boundary)
+        return sorted(models, key=lambda name: models[name].is_baseline)
 
     def families_of(self, boundary: str) -> list[str]:
         """The families of a provenance study."""

@@ -24,6 +24,8 @@ class Job(Protocol):
 def run(main: Callable[..., None]) -> None:
     """Call a script's `main(job, **settings)` for the job that Snakemake started."""
     job, started = main.__globals__["snakemake"], time.monotonic()
+    # XGBoost imports scikit-learn if it finds it: a second a job, for wrappers that we never use.
+    sys.modules.setdefault("sklearn", None)  # type: ignore[arg-type]
     log, types = Path(job.log[0]), get_type_hints(main)
     settings = {
         name: TypeAdapter(types[name]).validate_python(value)

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from crossward.config.channels import Channel
 from crossward.config.load import is_download
 from crossward.config.study import Config
 from crossward.jobs.scorers import WITHOUT_OPERATIONAL, Scorer, scorers
@@ -50,6 +51,21 @@ class Plan:
         key = "/".join(map(slug, (scorer.boundary, scorer.name, WITHOUT_OPERATIONAL)))
         return self.scorers.get(key)
 
+    def scorers_at(self, site: str) -> list[Scorer]:
+        return [own for own in self.scorers.values() if site in self.designs[own.boundary].sites]
+
+    def score_columns(self, site: str) -> list[str]:
+        return sorted({own.model.column for own in self.scorers_at(site) if own.model.column})
+
+    def channels_of(self, site: str) -> dict[str, Channel]:
+        known, held = self.config.all_channels, self.config.sites[site].channels
+        return {name: own for name, own in known.items() if held is None or name in held}
+
+    def has_remedies(self, scorer: Scorer) -> bool:
+        """A site audited alone has them too, for a threshold that came from outside."""
+        crosses = len(self.designs[scorer.boundary].cohorts) > 1
+        return scorer.depth == "full" and (crosses or scorer.chose_nothing)
+
     # Inputs
 
     def raw_files(self, wildcards: Wildcards) -> list[str]:
@@ -63,9 +79,6 @@ class Plan:
 
     def hours(self, wildcards: Wildcards) -> list[str]:
         return self.at_sites("hours.parquet", self.designs[self.boundary(wildcards)].sites)
-
-    def channels(self, wildcards: Wildcards) -> list[str]:
-        return self.at_sites("channels.parquet", self.designs[self.boundary(wildcards)].sites)
 
     def at_sites(self, file: str, sites: Iterable[str] | None = None) -> list[str]:
         sites = self.config.used_sites if sites is None else sites
@@ -92,7 +105,7 @@ class Plan:
         return self.scores_of(scorer, "repeats" if scorer.model.fitted else "scores")
 
     def bases(self, wildcards: Wildcards) -> list[str]:
-        """The scores that remedies start from: the model's, then those without its operational part."""
+        """What remedies start from: the model's scores, then those without its operational part."""
         scorer = self.scorer(wildcards)
         return [self.scores_of(own) for own in (scorer, self.without_operational(scorer)) if own]
 
@@ -122,7 +135,7 @@ class Plan:
                 f"probe/{boundary}/{slug(scorer.features)}": crosses and fitted and probed,
                 f"balance/{boundary}": full and crosses,
                 f"case_mix/{key}": full and crosses,
-                f"remedies/{key}": full and (crosses or scorer.chose_nothing),
+                f"remedies/{key}": self.has_remedies(scorer),
                 f"leakage/by_hour/{key}": full and fitted,
                 f"leakage/from_future/{key}": full and fitted and self.config.thorough,
             }

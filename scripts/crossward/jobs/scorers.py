@@ -35,6 +35,14 @@ class Scorer:
         return self.depth != "areas"
 
     @property
+    def repicks(self) -> bool:
+        return self.depth in ("baseline", "full")
+
+    @property
+    def calibrated(self) -> bool:
+        return self.repicks and self.model.is_probability
+
+    @property
     def chose_nothing(self) -> bool:
         return not self.model.fitted and self.model.threshold is not None
 

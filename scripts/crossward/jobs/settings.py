@@ -18,14 +18,12 @@ Slice = dict[str, Any]
 def ingest(plan: Plan, wildcards: Wildcards) -> Slice:
     config, name = plan.config, plan.site(wildcards)
     site = config.sites[name]
-    here = [own for own in plan.scorers.values() if name in plan.designs[own.boundary].sites]
-    held = config.all_channels if site.channels is None else site.channels
     return {
         "name": name,
         "site": site.model_copy(update={"public": False}),
         "outcome": config.outcome.model_dump(exclude={"name"}),
-        "scores": sorted({own.model.column for own in here if own.model.column}),
-        "channels": [(channel, config.all_channels[channel]) for channel in sorted(held)],
+        "scores": plan.score_columns(name),
+        "channels": list(plan.channels_of(name).items()),
         "_files": files_fingerprint(plan.own_files(name)),
     }
 
@@ -83,10 +81,9 @@ def probe(plan: Plan, wildcards: Wildcards) -> Slice:
 
 def discrimination(plan: Plan, wildcards: Wildcards) -> Slice:
     scorer = plan.scorer(wildcards)
-    calibrated = scorer.model.is_probability and scorer.depth in ("baseline", "full")
     return _scores(plan, scorer) | {
         "depth": scorer.depth,
-        "recalibrate_on": plan.config.remedies.local_admissions if calibrated else None,
+        "recalibrate_on": plan.config.remedies.local_admissions if scorer.calibrated else None,
     }
 
 
@@ -95,7 +92,7 @@ def thresholds(plan: Plan, wildcards: Wildcards) -> Slice:
     return _frozen(plan, scorer) | {
         "depth": scorer.depth,
         "alerts": plan.config.alerts if scorer.analysis == "performance" else None,
-        "sweep": plan.config.sweep if scorer.depth != "headline" else None,
+        "sweep": plan.config.sweep if scorer.repicks else None,
     }
 
 
@@ -116,11 +113,7 @@ def leakage(plan: Plan, wildcards: Wildcards) -> Slice:
 
 
 def reweight(plan: Plan, wildcards: Wildcards) -> Slice:
-    settings = plan.config.case_mix
-    resamples = min(settings.resamples, plan.config.resamples)
-    return describe(plan, wildcards) | {
-        "settings": settings.model_copy(update={"resamples": resamples})
-    }
+    return describe(plan, wildcards) | {"settings": plan.config.reweighting}
 
 
 def case_mix(plan: Plan, wildcards: Wildcards) -> Slice:
@@ -142,13 +135,9 @@ def remedies(plan: Plan, wildcards: Wildcards) -> Slice:
 
 
 def gather(plan: Plan, _: Wildcards) -> Slice:
-    def audited_first(boundary: str) -> list[str]:
-        models = plan.config.models_of(boundary)
-        return sorted(models, key=lambda name: models[name].is_baseline)
-
     return {
         "boundaries": [
-            (name, design.cohorts[0].name, audited_first(name))
+            (name, design.cohorts[0].name, plan.config.audited_first(name))
             for name, design in plan.designs.items()
         ]
     }

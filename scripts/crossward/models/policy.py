@@ -4,6 +4,7 @@ from typing import Any, Literal
 
 import numpy as np
 import polars as pl
+from pydantic import Field
 
 from crossward.config.base import Section
 from crossward.config.channels import Channel
@@ -16,12 +17,12 @@ from crossward.stats.logistic import probability
 
 
 class Recipe(Section):
-    """How an hour gets its score: a given `column`, `stages`, a rule's one feature, or the clock."""
+    """How an hour gets its score: a given `column`, `stages`, a rule's feature, or the clock."""
 
     column: str | None = None
-    channels: dict[str, Channel] = {}
-    families: dict[str, Family] = {}
-    stages: list[dict[str, Any]] = []  # fitted models, whose log-odds add up
+    channels: dict[str, Channel] = Field({})
+    families: dict[str, Family] = Field({})
+    stages: list[dict[str, Any]] = Field([])  # fitted models, whose log-odds add up
 
     def scores(self, data: SiteData) -> np.ndarray:
         if self.column:

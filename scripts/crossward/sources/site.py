@@ -4,8 +4,8 @@ from pathlib import Path
 
 import polars as pl
 
-from crossward.config.channels import Channel, dictionary
-from crossward.config.inputs import Columns, Outcome, Site
+from crossward.config.channels import Channel
+from crossward.config.inputs import Outcome, Site
 from crossward.errors import InputError
 from crossward.schemas import SCORE, SiteData
 from crossward.sources import check
@@ -13,28 +13,26 @@ from crossward.sources.flow import AFTER_ONSET, KEPT, ONSET_FIRST, Flow
 
 
 def read_site(
-    name: str, site: Site, outcome: Outcome, *, scores: list[str], channels: dict[str, Channel]
+    name: str,
+    site: Site,
+    outcome: Outcome,
+    *,
+    scores: list[str],
+    channels: dict[str, Channel],
+    frame: pl.DataFrame | None = None,
 ) -> tuple[SiteData, pl.DataFrame]:
-    """A resolved site's cleaned tables, and the summary of its channels before cleaning."""
-    if site.format == "table":
-        from crossward.sources.tabular import reader
+    """A resolved site's cleaned tables, and the summary of its channels before cleaning.
 
-        data = reader.read(name, site, outcome, scores, channels)
+    A `frame` stands in for the file at the site's `path`.
+    """
+    if site.format == "table":
+        from crossward.sources.tabular import files, reader
+
+        sheet = None if frame is None else files.from_frame(frame, f"the data frame {name!r}")
+        data = reader.read(name, site, outcome, scores, channels, sheet)
     else:
         data = _hours_that_count(name, _hourly(name, site, scores), outcome)
     return check.cleaned(name, data, channels), check.summarise(name, data, channels)
-
-
-def read_frame(
-    frame: pl.DataFrame, columns: Columns, outcome: Outcome, *, name: str, scores: list[str]
-) -> SiteData:
-    """A site from a data frame, read as its file would be."""
-    from crossward.sources.tabular import files, reader
-
-    site = Site(path=name).resolved(None, columns)
-    sheet = files.from_frame(frame, f"the data frame {name!r}")
-    data = reader.read(name, site, outcome, scores, dictionary(), sheet)
-    return check.cleaned(name, data, dictionary())
 
 
 def _hourly(name: str, site: Site, scores: list[str]) -> SiteData:

@@ -51,6 +51,25 @@ def bin_hours(
     return pl.DataFrame(hours)
 
 
+def carried(part: Rows, start: pl.Series) -> pl.Series:
+    """The rows between whole hours, if the table is hourly data that is only repeated there.
+
+    A repeat is no new score. Binned, it would hold the old one over into the next hour.
+    """
+    elapsed = part.table.frame["at"] - start
+    rows = part.table.frame.select("admission", hour=elapsed // HOUR, between=elapsed % HOUR > 0)
+    none = pl.repeat(False, rows.height, eager=True)
+    for measure in part.measures.values():
+        own = rows[measure["index"]].with_columns(measure["value"])
+        repeats, whole = own.filter("between").drop("between"), own.filter(~pl.col("between"))
+        # The first few settle it for nearly every table, at no cost.
+        if any(
+            len(some.join(whole, on=some.columns, how="anti")) for some in (repeats[:99], repeats)
+        ):
+            return none
+    return rows["between"]
+
+
 def _last_of_each_hour(
     slot: np.ndarray, at: np.ndarray, stray: np.ndarray, size: int, flow: Flow
 ) -> np.ndarray:

@@ -6,6 +6,7 @@ from crossward.config.inputs import Outcome
 from crossward.errors import InputError
 from crossward.schemas import SCORE
 from crossward.sources.flow import AFTER_ONSET, ONSET_FIRST, Flow
+from crossward.sources.tabular.binning import carried
 from crossward.sources.tabular.limits import MAX_GAP_DAYS, MAX_HOURS, MAX_STAY_DAYS
 from crossward.sources.tabular.rows import Rows
 from crossward.sources.tabular.times import DAY, HOUR
@@ -60,12 +61,14 @@ def settle(
     leave_out("rows from after discharge", rows["at"] > per_row("discharged"))
     scored = any(name.startswith(SCORE) for part in timed for name in part.measures)
     first_score = AT.filter("scored").min() if scored else AT.min()
-    stays = with_spans(first_row=AT.min(), last_row=AT.max(), first_score=first_score)
-    stays = stays.with_columns(
-        kept=True,
-        start=START.fill_null(pl.col("first_row")),
-        end=DISCHARGED.fill_null(pl.col("last_row")),
-    )
+    stays = with_spans(first_row=AT.min())
+    stays = stays.with_columns(kept=True, start=START.fill_null(pl.col("first_row")))
+    if len(timed) == 1:
+        leave_out(
+            "rows that only carry the hour's row forward", carried(timed[0], per_row("start"))
+        )
+    stays = with_spans(last_row=AT.max(), first_score=first_score)
+    stays = stays.with_columns(end=DISCHARGED.fill_null(pl.col("last_row")))
     leave_out_stays("admissions with no row inside the stay", pl.col("first_row").is_null())
     unscored = pl.col("first_score").is_null()
     leave_out_stays("events that were never scored", unscored & ONSET.is_not_null())
