@@ -9,7 +9,9 @@ from pydantic import Field
 
 from crossward.config.base import Section
 from crossward.paths import RESOURCES
-from crossward.report.replication_lookup import Found, Keys, Lookup, printed
+from crossward.report import wording
+from crossward.report.lookup import Value
+from crossward.report.replication_lookup import Keys, Lookup, text
 
 UNDEFINED = "none"  # what a study prints where it gives no value
 
@@ -31,8 +33,16 @@ class Figure(Section):
     incomparable: str | None = None
     """Why ours is shown, but not compared."""
 
+    @property
+    def form(self) -> str:
+        """The number format that it was printed in."""
+        digits = len(self.value.removesuffix("%").partition(".")[2])
+        return (
+            ".2f" if self.value == UNDEFINED else f",.{digits}{'%' if '%' in self.value else 'f'}"
+        )
+
     def like_it(self, value: float) -> str:
-        return printed(value, _digits(self.value), percent=self.value.endswith("%"))
+        return wording.number(value, self.form)
 
 
 class Group(Section):
@@ -68,20 +78,14 @@ def rows(study: Study, lookup: Lookup) -> Iterator[tuple[str, str, str, str, str
     for group in study.groups:
         for figure in group.figures:
             ours = _ours(figure, group, lookup)
-            remarks = [_agreement(figure, ours)]
-            if ours.estimate is not None:
-                remarks += [_spread(figure, group, lookup), group.caveat or ""]
-            shown = ours.text(_digits(figure.value), percent=figure.value.endswith("%"))
-            remark = " ".join(filter(None, remarks))
-            yield group.source, figure.name, _as_published(figure), shown, remark
+            remarks = [_agreement(figure, ours), _spread(figure, group, lookup)]
+            remark = " ".join(filter(None, [*remarks, group.caveat if ours else None]))
+            yield group.source, figure.name, _as_published(figure), text(ours, figure.form), remark
 
 
-def number(text: str) -> float:
-    return float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
-
-
-def _digits(text: str) -> int:
-    return 2 if text == UNDEFINED else len(text.removesuffix("%").partition(".")[2])
+def number(printed: str) -> float:
+    plain = printed.removesuffix("%").replace(",", "").replace("−", "-")
+    return float(plain) / (100 if printed.endswith("%") else 1)
 
 
 def _as_published(figure: Figure) -> str:
@@ -91,60 +95,50 @@ def _as_published(figure: Figure) -> str:
     return figure.like_it(number(figure.value)) + interval.replace("-", "−")
 
 
-def _ours(figure: Figure, group: Group, lookup: Lookup) -> Found:
+def _ours(figure: Figure, group: Group, lookup: Lookup) -> Value:
     if figure.unmatched:
-        return Found(note=figure.unmatched)
+        return Value(figure.name, note=figure.unmatched)
     found = lookup(group.keys | figure.keys)
     if figure.field == "admissions":
-        return Found(found.admissions, note=None if found.admissions else found.note)
-    if figure.over is None or found.estimate is None:
+        return Value(figure.name, found.admissions) if found.admissions else found
+    if figure.over is None or found.number is None:
         return found
     whole = lookup(group.keys | figure.over)
-    if whole.estimate is None or whole.low is None or whole.low <= 0:
-        return Found(note=whole.note or "its denominator is not clear of zero")
-    return Found(found.estimate / whole.estimate, note="a ratio of two estimates, with no interval")
+    if whole.number is None or whole.side_of(0) != 1:
+        return Value(figure.name, note=whole.note or "its denominator is not clear of zero")
+    return Value(figure.name, found.number / whole.number)
 
 
-def _agreement(figure: Figure, ours: Found) -> str:
+def _agreement(figure: Figure, ours: Value) -> str:
+    if ours.number is None:
+        if figure.value == UNDEFINED and ours.admissions:
+            return f"Ours is undefined too: {ours.note}."
+        return f"Not compared: {ours.note}."
     if figure.value == UNDEFINED:
-        if ours.estimate is None:
-            return (
-                f"Ours is undefined too: {ours.note}." if ours.admissions else _not_compared(ours)
-            )
-        if ours.estimate <= 0:
-            return "Agrees: ours leaves no signal either."
-        return "Differs: ours is positive."
-    if ours.estimate is None:
-        return _not_compared(ours)
+        return "Agrees: no signal is left." if ours.number <= 0 else "Differs: ours is positive."
     if figure.incomparable:
         return f"Not comparable: {figure.incomparable}."
-    value = number(figure.value)
-    if figure.like_it(ours.estimate) == figure.like_it(value):
+    value, shown = number(figure.value), number(figure.like_it(ours.number))
+    if shown == value:
         return "Agrees at the printed precision."
     low, high = map(number, figure.interval or (figure.value, figure.value))
-    if low <= ours.estimate <= high:
+    if low <= ours.number <= high:
         return "Agrees: ours is inside the published interval."
     if ours.low is not None and ours.high is not None:
         if ours.low <= value <= ours.high:
             return "Agrees: the published value is inside our interval."
         if ours.low <= high and low <= ours.high:
             return "Compatible: the intervals overlap."
-    side = "higher" if ours.estimate > value else "lower"
-    # Between the printed values, so that the row adds up as it is read.
-    shown = number(figure.like_it(ours.estimate).replace(",", "").replace("−", "-"))
     by = figure.like_it(abs(shown - value)).replace("%", " percentage points")
-    return f"Differs: ours is {side} by {by}" + (f" ({ours.note})." if ours.note else ".")
-
-
-def _not_compared(ours: Found) -> str:
-    return f"Not compared: {ours.note or 'ours is undefined'}."
+    caution = "" if figure.interval or ours.low is not None else " Neither has an interval."
+    return f"Differs: ours is {'higher' if shown > value else 'lower'} by {by}.{caution}"
 
 
 def _spread(figure: Figure, group: Group, lookup: Lookup) -> str:
-    if figure.field != "estimate" or figure.over is not None:
+    if figure.unmatched or figure.field != "estimate" or figure.over is not None:
         return ""
     splits = lookup.repeats(group.keys | figure.keys)
-    values = [split.estimate for split in splits if split.estimate is not None]
+    values = [split.number for split in splits if split.number is not None]
     if not values:
         return ""
     count = len(splits) if len(values) == len(splits) else f"{len(values)} of {len(splits)}"

@@ -1,43 +1,17 @@
-"""One estimate by its keys, or why the run has none."""
+"""One estimate by all of its keys, or why the run has none."""
 
-from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass
 
 import polars as pl
 
+from crossward.report.lookup import Estimates, Value
+from crossward.report.wording import ABSENT, PLAIN, cell
 from crossward.schemas import KEYS
 
 Keys = Mapping[str, str]
 NAMING = [key for key in KEYS if key != "repeat"]
 DEFAULTS = {"analysis": "performance", "subgroup": "all"}
 ONLY_WITH_THOROUGH = {"leakage_from_future"}
-
-
-@dataclass(frozen=True)
-class Found:
-    estimate: float | None = None
-    low: float | None = None
-    high: float | None = None
-    admissions: int | None = None
-    note: str | None = None
-
-    def text(self, digits: int = 3, *, percent: bool = False) -> str:
-        """
-        >>> Found(0.5, -0.25, 0.75).text(2)
-        '0.50 (−0.25 to 0.75)'
-        """
-        if self.estimate is None:
-            return "none"
-        estimate = printed(self.estimate, digits, percent=percent)
-        if self.low is None or self.high is None:
-            return estimate
-        low, high = (printed(end, digits, percent=percent) for end in (self.low, self.high))
-        return f"{estimate} ({low} to {high})"
-
-
-def printed(value: float, digits: int, *, percent: bool = False) -> str:
-    return f"{value:z,.{digits}{'%' if percent else 'f'}}".replace("-", "−")
 
 
 def address(keys: Keys) -> tuple[str | None, ...]:
@@ -47,25 +21,31 @@ def address(keys: Keys) -> tuple[str | None, ...]:
     return tuple(keys.get(key, DEFAULTS.get(key)) for key in NAMING)
 
 
+def text(value: Value, form: str = PLAIN) -> str:
+    return str(cell(value, form)) if value else ABSENT
+
+
 class Lookup:
     def __init__(self, estimates: pl.DataFrame) -> None:
-        self._boundaries = set(estimates["boundary"])
-        self._rows: dict[tuple, list[Found]] = defaultdict(list)
-        values = estimates.select("estimate", "low", "high", "admissions", "note").rows()
-        for keys, own in zip(estimates.select(NAMING).rows(), values, strict=True):
-            self._rows[keys].append(Found(*own))
+        self._rows = Estimates(estimates.with_columns(x=None).to_dicts())
 
-    def __call__(self, keys: Keys) -> Found:
-        if found := self._rows.get(address(keys)):
+    def __call__(self, keys: Keys) -> Value:
+        if found := self._each(keys):
             return found[0]
-        if keys["boundary"] not in self._boundaries:
-            return Found(note=f"this run has no boundary named {keys['boundary']}")
-        if keys.get("analysis") in ONLY_WITH_THOROUGH:
-            return Found(note="it needs a run with thorough: true")
-        return Found(note="this run has no such estimate")
+        if not self._rows.where(boundary=keys["boundary"]):
+            note = f"this run has no boundary named {keys['boundary']}"
+        elif keys.get("analysis") in ONLY_WITH_THOROUGH:
+            note = "it needs a run with thorough: true"
+        else:
+            note = "this run has no such estimate"
+        return Value(keys["metric"], note=note)
 
-    def repeats(self, keys: Keys) -> list[Found]:
+    def repeats(self, keys: Keys) -> list[Value]:
         """The same headline estimate on each further split."""
         if keys.get("analysis", "performance") != "performance":
             return []
-        return self._rows.get(address({**keys, "analysis": "repeats"}), [])
+        return self._each({**keys, "analysis": "repeats"})
+
+    def _each(self, keys: Keys) -> list[Value]:
+        named = dict(zip(NAMING, address(keys), strict=True))
+        return self._rows.each(str(named.pop("metric")), **named)

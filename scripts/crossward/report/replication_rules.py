@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass
 
-from crossward.report.replication_lookup import Found, Keys, Lookup
+from crossward.report.lookup import Value
+from crossward.report.replication_lookup import Keys, Lookup, text
+from crossward.report.wording import capital
 
 HELD, NOT_HELD, UNDECIDED = "held", "not held", "undecided"
 
@@ -89,7 +91,7 @@ class Claim:
 
     def evidence(self, lookup: Lookup) -> str:
         parts = (f"{own.name}: {_shown(lookup(own.keys))}." for own in self.quantities)
-        return " ".join(part[0].upper() + part[1:] for part in parts)
+        return " ".join(map(capital, parts))
 
 
 def _ends(side: Side, lookup: Lookup) -> tuple[float, float] | None:
@@ -99,5 +101,5 @@ def _ends(side: Side, lookup: Lookup) -> tuple[float, float] | None:
     return None if found.low is None or found.high is None else (found.low, found.high)
 
 
-def _shown(found: Found) -> str:
-    return found.text() + (f" ({found.note})" if found.note and found.low is None else "")
+def _shown(found: Value) -> str:
+    return text(found) + (f" ({found.note})" if found.note and found.low is None else "")

@@ -23,8 +23,8 @@ KINDS = {
     "missed": ("Missed", "No alert sounded before onset."),
     "false_alarm": ("False alarm", "An alert sounded, and there was no onset."),
     "quiet": ("Rightly quiet", "No alert sounded, and there was no onset."),
-    "event": ("With an onset", "With no threshold, no alert can sound."),
-    "no_event": ("With no onset", "With no threshold, no alert can sound."),
+    "event": ("With an onset", "No alert can sound."),
+    "no_event": ("With no onset", "No alert can sound."),
 }
 
 

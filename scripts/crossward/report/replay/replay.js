@@ -5,7 +5,7 @@
 const $ = (id) => document.getElementById(id);
 const data = JSON.parse($("data").textContent);
 const MILLISECONDS_AN_HOUR = 400;
-const [LEFT, RIGHT] = [48, 12]; // margins of a plot, in pixels
+const [LEFT, RIGHT] = [54, 12]; // margins of a plot, in pixels
 const number = new Intl.NumberFormat("en", {
   maximumSignificantDigits: 4,
   maximumFractionDigits: 0,
@@ -77,13 +77,17 @@ function trace(svg, points, x, y) {
 
 function labelEnds(svg, ends, y) {
   for (const end of new Set(ends)) {
-    const text = number(Number(end.toPrecision(3)));
+    const plain = number(Number(end.toPrecision(Math.abs(end) < 1 ? 2 : 3)));
+    const text = plain.length > 7 ? end.toExponential(1) : plain;
     add(svg, "text", { x: LEFT - 7, y: y(end) + 4, "text-anchor": "end" }, text);
   }
 }
 
 function scoreLane() {
   const { svg, readout, x } = lane("score trace", "Score", 130);
+  if (reel.threshold !== null) {
+    add(readout.previousSibling, "small", { id: "threshold" }, `threshold ${number(reel.threshold)}`);
+  }
   const values = [...stay.scores.map(([, score]) => score), reel.threshold].filter((v) => v !== null);
   if (values.length) {
     const y = scale(extent(values), [120, 24]);
@@ -130,7 +134,8 @@ function testLane(panel, channels) {
 }
 
 function axisLane() {
-  const { svg, x } = frame("axis", "Hour of the stay", 32);
+  const { svg, readout, x } = frame("axis", "Hour of the stay", 32);
+  readout.remove();
   const [start, end] = span();
   let step = 1;
   while (end > start && x(start + step) - x(start) < 44) step *= step === 2 ? 3 : 2;
@@ -161,9 +166,9 @@ const tests = () => stay.channels.filter(({ panel }) => panel !== null);
 function story() {
   const onset = stay.onset === null ? "" : `Onset of ${data.outcome} at hour ${Number(stay.onset.toFixed(1))}.`;
   const lead = stay.lead === null ? "" : `Lead time: ${hours(stay.lead)}.`;
-  const threshold = reel.threshold === null ? `none (${reel.whyNone})` : number(reel.threshold);
+  const silent = reel.threshold === null ? `There is no threshold: ${reel.whyNone}.` : "";
   const who = [`Admission ${stay.id}`, ...stay.about].join(", ");
-  return [`${who}.`, onset, stay.meaning, lead, `Threshold: ${threshold}.`].filter(Boolean).join(" ");
+  return [`${who}.`, onset, stay.meaning, lead, silent].filter(Boolean).join(" ");
 }
 
 function onsetAt(hour) {

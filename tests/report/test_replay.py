@@ -1,0 +1,252 @@
+import shutil
+from contextlib import contextmanager
+
+import numpy as np
+import polars as pl
+import pytest
+
+from crossward.audit.evaluation import at_threshold
+from crossward.audit.ledger import Ledger
+from crossward.audit.scored import crossing
+from crossward.config.alerts import Alerts, Utility
+from crossward.config.boundaries import Cohort, Design
+from crossward.config.channels import Channel
+from crossward.config.inputs import Outcome
+from crossward.report.replay.cases import reels
+from crossward.report.replay.page import page
+from crossward.schemas import ADMISSIONS, HOURS, SCORES
+
+HOSTILE = '</script><img src="x" onerror="console.error(1)">{{ 7 * 7 }}'
+CHANNELS = {
+    "HR": Channel(label="Heart rate", unit="/min", panel="vitals"),
+    "Lactate": Channel(label="Lactate", unit="mmol/L", panel="blood_gas"),
+}
+# Onset is at hour 20, and the threshold 50: too early at 3, muted at 4, in time at 12.
+CAUGHT = (20, [10, 10, 60, 70, 10, None, *[10] * 5, 50, *[10] * 7])
+
+
+def audit(stays, *, threshold=50, mute=0, name="north", alone=False, past_onset=False):
+    """The reel of these (onset, scores), with the estimates that the report would show."""
+    sites = [name] if alone else ["home", name]
+    design = Design(
+        boundary="move",
+        cohorts=[Cohort(site=site, name=site) for site in sites],
+        seed=0,
+        test_share=0.3,
+        folds=3,
+        horizon=6,
+        skip_hours=0,
+        stored_past_onset=past_onset,
+        counts_past_onset=past_onset,
+        fits_models=False,
+    )
+    rows = [
+        {"admission": i, "patient": i, "id": f"{name}-{i}", "onset": onset, "unit": name}
+        for i, (onset, _) in enumerate(stays)
+    ]
+    admissions = dict.fromkeys(sites, pl.DataFrame(rows, ADMISSIONS))
+    hourly = [
+        (0, side, i, hour, score)
+        for side in range(len(sites))
+        for i, (_, own) in enumerate(stays)
+        for hour, score in enumerate(own, 1)
+    ]
+    scores, alerts = pl.DataFrame(hourly, SCORES, orient="row"), Alerts(mute=mute)
+    keys = {"analysis": "performance", "boundary": "move", "model": name, "subgroup": "all"}
+    ledger = Ledger(keys)
+    sides = crossing(design, admissions, scores, 0, chose_nothing=threshold is not None)
+    at_threshold(ledger, sides, "headline", threshold, Utility(), alerts, None)
+    (reel,) = reels(name, design, admissions, scores.lazy(), ledger.table(), alerts)
+    return reel, ledger.table().filter(cohort=name)
+
+
+def html(stays, *, channels=CHANNELS, simulated=False, name="north", mute=0, **options):
+    reel, _ = audit(stays, name=name, mute=mute, **options)
+    rows = [(i, hour) for i, (_, own) in enumerate(stays) for hour in range(1, len(own) + 1)]
+    hour = pl.col("hour")
+    hours = pl.LazyFrame(rows, HOURS, orient="row").with_columns(
+        HR=pl.when(hour != 5).then(80 + hour + 100 * pl.col("admission")).cast(pl.Float32),
+        Lactate=pl.when(hour == 12).then(4.1).cast(pl.Float32),
+    )
+    sites = {name: hours.select(*HOURS, *channels)}
+    return page([reel], sites, channels, [name] * simulated, Outcome(name=name), Alerts(mute=mute))
+
+
+def random_stays(seed):
+    rng, stays = np.random.default_rng(seed), []
+    for _ in range(300):
+        length = int(rng.integers(5, 60))
+        onset = length - int(rng.integers(0, 4)) if rng.random() < 0.4 else None
+        stays.append((onset, rng.uniform(0, rng.uniform(40, 60), length).tolist()))
+    return stays
+
+
+def by_loop(onset, scores, mute):
+    """An admission's kind, what ranks it, and the hours at which an alert sounds."""
+    heard = []
+    for hour, score in enumerate(scores, 1):
+        if score >= 50 and (not heard or hour - heard[-1] > mute):
+            heard.append(hour)
+    if onset is None:
+        return "false_alarm" if heard else "quiet", max(scores), heard
+    leads = [onset - hour for hour in heard if hour < onset]
+    if timely := [lead for lead in leads if lead <= 12]:
+        return "caught", max(timely), heard
+    return "too_early" if leads else "missed", max(scores), heard
+
+
+@pytest.mark.parametrize(("seed", "mute"), [(0, 0), (1, 4), (2, 24)])
+def test_cases_are_the_quartiles_of_each_kind(seed, mute):
+    stays = random_stays(seed)
+    reel, estimates = audit(stays, mute=mute, past_onset=True)
+    truth = [by_loop(*stay, mute) for stay in stays]
+    assert len(reel.cases) == 15
+    for case in reel.cases:
+        kind, measure, heard = truth[case.facts["admission"]]
+        peers = [own for other, own, _ in truth if other == kind]
+        share = {"lower": 0.25, "median": 0.5, "upper": 0.75}[case.rank.split()[0]]
+        assert (case.kind, case.among, case.sounded.tolist()) == (kind, len(peers), heard)
+        assert measure in [np.quantile(peers, share, method=side) for side in ("lower", "higher")]
+    reported = estimates.row(by_predicate=pl.col("metric") == "sensitivity", named=True)
+    assert reel.cases[0].among / reported["events"] == pytest.approx(reported["estimate"])
+
+
+@pytest.mark.parametrize(("threshold", "evaluated"), [(50, 300), (None, 90)])
+def test_a_source_alone_shows_the_admissions_that_the_report_evaluates(threshold, evaluated):
+    reel, _ = audit(random_stays(3), threshold=threshold, alone=True)
+    assert sum({case.kind: case.among for case in reel.cases}.values()) == evaluated
+
+
+def test_only_the_chosen_admissions_reach_the_page():
+    stays = random_stays(4)
+    text, (reel, _) = html(stays), audit(stays)
+    named = {i for i in range(len(stays)) if f'"north-{i}"' in text}
+    assert named == {case.facts["admission"] for case in reel.cases}
+
+
+@pytest.fixture(scope="module")
+def browser():
+    api = pytest.importorskip("playwright.sync_api", reason="playwright is not installed")
+    if not (chromium := shutil.which("chromium")):
+        pytest.skip("chromium is not on PATH")
+    with api.sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)
+
+
+@pytest.fixture
+def opened(browser, tmp_path):
+    """Opens a page offline, and fails on any error, or any request but for the file itself."""
+
+    @contextmanager
+    def open_page(text, width=1280):
+        file, trouble = tmp_path / "replay.html", []
+        file.write_text(text, encoding="utf-8")
+        with browser.new_page(offline=True, viewport={"width": width, "height": 800}) as tab:
+            tab.on("console", lambda message: trouble.append(message.text))
+            tab.on("pageerror", lambda error: trouble.append(str(error)))
+            tab.on("request", lambda request: trouble.append(request.url))
+            tab.clock.install()
+            tab.goto(file.as_uri())
+            yield tab
+        assert trouble == [file.as_uri()]
+
+    return open_page
+
+
+def shown(tab):
+    texts = [tab.text_content(f"#{name}") for name in ("clock", "onset", "alert")]
+    return [*texts, *tab.locator("output").all_text_contents()]
+
+
+def test_stepping_shows_each_hours_values(opened):
+    with opened(html([CAUGHT, (None, [10, 55, 10])], mute=2)) as tab:
+        assert "patient-level data" in tab.text_content("#notice")
+        assert "simulated" not in tab.inner_text("body")
+        assert "Lead time: 8 h" in tab.text_content("#story")
+        assert tab.text_content("#threshold") == "threshold 50"
+        expected = {
+            3: ["17 h before onset", "Alert sounds (1 sounded so far)", "60", "83 /min", ""],
+            4: ["16 h before onset", "Alert muted (1 sounded so far)", "70", "84 /min", ""],
+            5: [
+                "15 h before onset",
+                "Below the threshold (1 sounded so far)",
+                "10",
+                "84 /min, 1 h ago",
+                "",
+            ],
+            6: [
+                "14 h before onset",
+                "No score (1 sounded so far)",
+                "none this hour",
+                "86 /min",
+                "",
+            ],
+            12: [
+                "8 h before onset",
+                "Alert sounds (2 sounded so far)",
+                "50",
+                "92 /min",
+                "1 result",
+            ],
+        }
+        for hour in range(2, 13):
+            tab.keyboard.press("ArrowRight")
+            if hour in expected:
+                assert shown(tab) == [f"Hour {hour}", *expected[hour]]
+        assert tab.text_content("#results") == "Tests this hour: Lactate 4.1 mmol/L."
+        assert tab.get_attribute(".sounded.past", "d").count("M") == 2
+        tab.click("#back")
+        assert tab.text_content("#results") == "Tests this hour: none."
+        assert tab.get_attribute(".sounded.past", "d").count("M") == 1
+
+        tab.select_option("#case", label="False alarm, median of peak score")
+        tab.fill("#hour", "2")
+        assert shown(tab) == [
+            *("Hour 2", "No onset in this stay", "Alert sounds (1 sounded so far)"),
+            *("55", "182 /min"),
+        ]
+
+
+def test_playing_pauses_and_stops_at_the_end(opened):
+    with opened(html([CAUGHT])) as tab:
+        tab.clock.pause_at(tab.evaluate("Date.now()") / 1000 + 60)
+        tab.keyboard.press("Space")
+        tab.clock.run_for(1300)
+        tab.keyboard.press("Space")
+        tab.clock.run_for(5000)
+        assert tab.text_content("#clock") == "Hour 4"
+        tab.click("#play")
+        tab.clock.run_for(60_000)
+        assert (tab.text_content("#clock"), tab.text_content("#play")) == ("Hour 19", "Play")
+        tab.keyboard.press("Home")
+        tab.keyboard.press("ArrowLeft")
+        assert tab.text_content("#clock") == "Hour 1"
+
+
+def test_scores_alone_with_no_threshold_and_no_event(opened):
+    stays = [(None, [None, None]), (None, [3]), (None, [7, 9])]
+    with opened(html(stays, channels={}, threshold=None, simulated=True), width=360) as tab:
+        assert "simulated" in tab.text_content("#notice")
+        assert "too little data" in tab.text_content("#story")
+        for case, score in enumerate(["3", "9"]):
+            tab.select_option("#case", str(case))
+            tab.keyboard.press("End")
+            assert shown(tab)[1:] == ["No onset in this stay", "No threshold", score]
+        assert "NaN" not in tab.inner_html("main")
+
+
+def test_an_admission_that_was_never_scored_is_a_miss(opened):
+    with opened(html([(3, [None, None]), (None, [1])], channels={})) as tab:
+        assert tab.text_content("#case option:checked") == "Missed, median of peak score"
+        assert shown(tab)[2:] == ["No score (0 sounded so far)", "none this hour"]
+        assert "NaN" not in tab.inner_html("main")
+
+
+def test_users_text_stays_text_and_fits_a_phone(opened):
+    channels = {"HR": Channel(label=HOSTILE, unit=HOSTILE, panel="vitals")}
+    with opened(html([CAUGHT], name=HOSTILE, channels=channels), width=360) as tab:
+        assert tab.text_content("#story").count(HOSTILE) == 3  # id, unit and outcome
+        assert tab.text_content("#reel").count(HOSTILE) == 2  # cohort and model
+        assert tab.text_content("#lanes").count(HOSTILE) == 2
+        assert tab.locator("img").count() == 0
+        assert tab.evaluate("document.documentElement.scrollWidth") <= 360
