@@ -1,4 +1,4 @@
-"""Crossward: will an early-warning model still work at another hospital or unit?"""
+# Crossward: will an early-warning model still work at another hospital or unit?
 
 import sys
 

@@ -44,7 +44,7 @@ def run(arguments: list[str]) -> None:
         flags += ["--cores", "all"]
     if configs:
         flags += ["--configfile", *configs]
-    os.execv(sys.executable, [sys.executable, "-m", "snakemake", *flags, "-s", ROOT / "Snakefile"])
+    os.execv(sys.executable, [sys.executable, "-m", "snakemake", *flags, "-s", f"{ROOT}/Snakefile"])
 
 
 def init(files: list[Path], output: Path) -> None:

@@ -37,10 +37,10 @@ def preflight(config: Config) -> Iterator[str]:
             yield f"{row['channel']} at {row['site']}: {row['finding']}"
     for name, design in plan.designs.items():
         if set(design.sites) <= admissions.keys():
-            for cohort, own in zip(
-                design.cohorts, cohorts.members(design, admissions), strict=True
-            ):
+            members = cohorts.members(design, admissions)
+            for cohort, own in zip(design.cohorts, members, strict=True):
                 events = own["onset"].count()
                 remark = f": {TOO_LITTLE}" if events < ENOUGH_EVENTS else ""
-                yield f"{name}: {cohort.name} has {len(own):,} admissions, {events:,} events{remark}"
+                size = f"{len(own):,} admissions, {events:,} events"
+                yield f"{name}: {cohort.name} has {size}{remark}"
     yield "Ready to run."

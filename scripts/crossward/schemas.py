@@ -14,14 +14,14 @@ SCORE, GROUP, COVARIATE = "score:", "group:", "covariate:"  # prefixes of the us
 # One row an admission, sorted by id. Also `group:<name>` (text) and `covariate:<name>` (numbers).
 ADMISSIONS = pl.Schema(
     {
-        "admission": pl.UInt32,  # the row number
-        "id": pl.String,
-        "patient": pl.UInt32,  # 0, 1, 2, ...; the admission's own number where none is mapped
-        "onset": pl.Float64,  # null where there is no event
-        "unit": pl.String,
-        "sex": pl.String,  # female, male, another recorded value, or UNRECORDED
-        "age": pl.Float64,
-        "hours_in_hospital": pl.Float64,  # before the stay began
+        "admission": pl.UInt32(),  # the row number
+        "id": pl.String(),
+        "patient": pl.UInt32(),  # 0, 1, 2, ...; the admission's own number where none is mapped
+        "onset": pl.Float64(),  # null where there is no event
+        "unit": pl.String(),
+        "sex": pl.String(),  # female, male, another recorded value, or UNRECORDED
+        "age": pl.Float64(),
+        "hours_in_hospital": pl.Float64(),  # before the stay began
         "admitted": pl.Datetime("us"),  # local time; null where the data has no calendar
     }
 )
@@ -70,7 +70,7 @@ VALUES = pl.Schema(
     }
 )
 ESTIMATES = pl.Schema({**KEYS, **VALUES})
-CURVES = pl.Schema({**KEYS, "x": pl.Float64, **VALUES})
+CURVES = pl.Schema({**KEYS, "x": pl.Float64(), **VALUES})
 
 ENOUGH_EVENTS = 20  # with fewer, intervals cover too rarely to show: see docs/validation.md
 TOO_LITTLE = "too little data"

@@ -1,4 +1,4 @@
-"""The questions. Each rule writes rows of the one estimates table."""
+# The questions. Each rule writes rows of the one estimates table.
 
 
 rule describe:

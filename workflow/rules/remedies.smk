@@ -1,4 +1,4 @@
-"""The fixes. Their fits never depend on a threshold."""
+# The fixes. Their fits never depend on a threshold.
 
 
 rule update:

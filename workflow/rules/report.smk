@@ -1,4 +1,4 @@
-"""From the estimates to what people read."""
+# From the estimates to what people read.
 
 
 rule gather:

@@ -1,4 +1,4 @@
-"""Everything that makes a table of scores. All later rules read only that and the admissions."""
+# Everything that makes a table of scores. All later rules read only that and the admissions.
 
 
 rule fit:

@@ -1,4 +1,4 @@
-"""From each site's files to its stored tables and features."""
+# From each site's files to its stored tables and features.
 
 
 rule download:

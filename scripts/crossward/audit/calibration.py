@@ -23,7 +23,8 @@ def distributions(ledger: Ledger, crossing: Crossing) -> None:
     scores = crossing.source.score[~np.isnan(crossing.source.score)]
     if not len(scores):
         return
-    starts = np.unique(_rounded(np.linspace(*np.quantile(scores, [0.01, 0.99]), HISTOGRAM_BINS)))
+    lowest, highest = np.quantile(scores, [0.01, 0.99])
+    starts = np.unique(_rounded(np.linspace(lowest, highest, HISTOGRAM_BINS)))
     for cohort in map(_without_silence, crossing.evaluated):
         bins = np.searchsorted(starts[1:], cohort.score, side="right")
         rows = ledger.under(analysis="score_distribution").on(cohort)

@@ -18,7 +18,12 @@ from crossward.stats.ranking import Ranking
 
 FIRST_HOURS = 6
 ODDS = pl.Schema(
-    {"analysis": pl.String, "cohort": pl.String, "withheld": pl.String, "odds": pl.List(pl.Float32)}
+    {
+        "analysis": pl.String(),
+        "cohort": pl.String(),
+        "withheld": pl.String(),
+        "odds": pl.List(pl.Float32),
+    }
 )
 
 

@@ -28,7 +28,7 @@ def trimmed_odds(log_odds: np.ndarray, counts: np.ndarray, trim: float) -> np.nd
         np.quantile(np.repeat(draw, count), [trim, 1 - trim]) if count.any() else [np.nan] * 2
         for draw, count in zip(log_odds.T, counts.T, strict=True)
     ]
-    return np.exp(log_odds.clip(*np.transpose(cuts)))
+    return np.exp(log_odds.clip(*np.array(cuts).T))
 
 
 def standardised_differences(

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from crossward.stats.weights import binned, in_blocks, ratio
+from crossward.stats.weights import accumulate, binned, in_blocks, ratio
 
 
 class Ranking:
@@ -36,13 +36,16 @@ class Ranking:
         place = np.searchsorted(levels, score)
         tied = ~label & (levels[place] == score)
         self.ends = np.searchsorted(levels, ends)
+        each = np.arange(len(levels))
+        shape = len(ends), len(levels)
+        self.strata = binned(np.searchsorted(self.ends, each), each, np.ones(len(each)), shape)
         self.positive, self.tied, self.negative = (
             binned(
                 place[rows],
                 admission[rows],
                 np.ones(np.count_nonzero(rows), np.float32),
                 (len(levels), admissions),
-            )
+            ).tocsr()
             for rows in (label, tied, ~label)
         )
 
@@ -63,9 +66,9 @@ class Ranking:
     def _areas(self, weights: np.ndarray, precision: bool) -> np.ndarray:
         positive = (self.positive @ weights).astype(np.float64)
         tied = self.tied @ weights
-        up_to = (self.negative @ weights).cumsum(axis=0, dtype=np.float64)
+        up_to = accumulate((self.negative @ weights).astype(np.float64))
 
-        positives = np.add.reduceat(positive, np.append(0, self.ends[:-1] + 1), axis=0)
+        positives = self.strata @ positive
         negatives = np.diff(up_to[self.ends], axis=0, prepend=0)
         in_earlier_strata = _dot(positives, up_to[self.ends] - negatives)
         concordant = _dot(positive, up_to) - _dot(positive, tied) / 2 - in_earlier_strata
@@ -73,7 +76,7 @@ class Ranking:
         if not precision:
             return auroc[None]
 
-        caught = positive[::-1].cumsum(axis=0)[::-1]
+        caught = accumulate(positive[::-1].copy())[::-1]
         alerts = np.subtract(up_to[-1], up_to, out=up_to)
         alerts += tied
         alerts += caught

@@ -101,7 +101,7 @@ def account(
 def combined(accounts: list[Account]) -> Account:
     """The account of several disjoint sets of admissions."""
     parts = zip(*(vars(one).values() for one in accounts), strict=True)
-    return Account(*(sum(part) for part in parts))
+    return Account(*(np.sum(part, axis=0) for part in parts))
 
 
 def held_out_utility(folds: list[Account], event_rate: np.ndarray | None = None) -> np.ndarray:

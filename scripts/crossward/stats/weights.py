@@ -4,12 +4,14 @@
 draw 0 is the sample itself and the others are resamples.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from math import isqrt
 
 import numpy as np
 from scipy import sparse
 
 BLOCK = 128  # draws at a time: keeps the working set in cache, and memory flat
+CELLS = 2**19  # the same, for sums that can take all draws of a few admissions at a time
 
 
 def once(admissions: int) -> np.ndarray:
@@ -22,20 +24,37 @@ def in_blocks(
 ) -> np.ndarray:
     """Apply `statistic` to a few draws at a time, and join the results on the last axis."""
     starts = range(0, weights.shape[1], BLOCK)
-    blocks = (weights[:, start : start + BLOCK].astype(dtype, order="C") for start in starts)
+    blocks: Iterator[np.ndarray] = (
+        weights[:, start : start + BLOCK].astype(dtype, order="C") for start in starts
+    )
     return np.concatenate([statistic(block) for block in blocks], axis=-1)
 
 
 def total(values: np.ndarray | sparse.sparray, weights: np.ndarray) -> np.ndarray:
     """Weighted sums over the last axis of `values`, which runs over admissions."""
-    return in_blocks(lambda block: values @ block, weights)
+    sums = np.zeros((*values.shape[:-1], weights.shape[1]))
+    step = CELLS // weights.shape[1]
+    for start in range(0, len(weights), step):
+        sums += values[..., start : start + step] @ weights[start : start + step].astype(np.float64)
+    return sums
+
+
+def accumulate(rows: np.ndarray) -> np.ndarray:
+    """`cumsum` down the rows, in place. NumPy's own goes column by column, several times slower."""
+    step = max(isqrt(len(rows)), 1)
+    for offset in range(1, step):
+        later = rows[offset::step]
+        later += rows[offset - 1 :: step][: len(later)]
+    for start in range(step, len(rows), step):
+        rows[start : start + step] += rows[start - 1]
+    return rows
 
 
 def binned(
     bins: np.ndarray, admission: np.ndarray, values: np.ndarray, shape: tuple[int, int]
-) -> sparse.csr_array:
+) -> sparse.csc_array:
     """Rows summed once into a (bin, admission) matrix."""
-    return sparse.coo_array((values, (bins, admission)), shape=shape).tocsr()
+    return sparse.coo_array((values, (bins, admission)), shape=shape).tocsc()
 
 
 def at_or_above(
@@ -49,7 +68,7 @@ def at_or_above(
     rows = (score >= thresholds[0]) & (values != 0)
     bins = np.searchsorted(thresholds, score[rows], side="right") - 1
     sums = binned(bins, admission[rows], values[rows], (len(thresholds), len(weights)))
-    used = np.flatnonzero(np.bincount(sums.indices, minlength=len(weights)))
+    used = np.flatnonzero(np.diff(sums.indptr))
     return total(sums[:, used], weights[used])[::-1].cumsum(axis=0)[::-1]
 
 
@@ -65,7 +84,7 @@ def quantile(values: np.ndarray, weights: np.ndarray, share: float) -> np.ndarra
         return np.full(weights.shape[1], np.nan)
 
     def of(block: np.ndarray) -> np.ndarray:
-        below = block.cumsum(axis=0)
+        below = accumulate(block)
         goal = share * below[-1]
         ends = (
             values[order[(below >= goal).argmax(axis=0)]],
