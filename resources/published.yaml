@@ -76,6 +76,7 @@ provenance:
         - {name: "All: share", value: 0.83, keys: {features: all}}
     - source: Table 2b
       keys: {boundary: paper, model: boosted, cohort: A, metric: auroc}
+      caveat: &settings The paper does not give its boosting settings.
       figures:
         - {name: "Absolute vitals: internal AUC", value: 0.576, keys: {features: absolute}}
         - {name: "Trends: internal AUC", value: 0.550, keys: {features: trends}}
@@ -84,6 +85,7 @@ provenance:
         - {name: "All: internal AUC", value: 0.602, keys: {features: all}}
     - source: Table 2b
       keys: {boundary: paper, model: boosted, cohort: B, metric: auroc}
+      caveat: *settings
       figures:
         - {name: "Absolute vitals: external AUC", value: 0.597, keys: {features: absolute}}
         - {name: "Trends: external AUC", value: 0.565, keys: {features: trends}}
@@ -124,7 +126,7 @@ alerts:
            keys: {metric: auroc_gap, versus: MICU}}
     - source: Correction
       keys: {boundary: unit, model: boosted, features: full, metric: utility}
-      caveat: The author scores half of the unit; we score all of it.
+      caveat: The author scores half of the unit's held-out admissions; we score them all.
       figures:
         - {name: Utility in the MICU, value: 0.469, interval: [0.358, 0.560],
            keys: {cohort: MICU, policy: frozen}}
@@ -205,20 +207,20 @@ alerts:
       figures:
         - {name: AUROC of the no-value features alone, value: 0.794,
            keys: &alone {analysis: ablation, features: operational}}
-        - {name: The same as a share of the full model's, value: 97%, keys: *alone, over: {}}
+        - {name: No-value AUROC as a share of the full model's, value: 97%, keys: *alone, over: {}}
     - source: Repository
       keys: {boundary: hospital, model: boosted, features: full, cohort: A, metric: auroc}
       figures:
-        - {name: AUROC of the full model in that ablation, value: 0.821}
+        - {name: AUROC of the full model in the ablation, value: 0.821}
     - source: Correction
       keys: {analysis: ablation, boundary: hospital, model: boosted, features: without_operational}
       caveat: *no_value
       figures:
         - {name: AUROC at A without the no-value features, value: 0.817,
            keys: {cohort: A, metric: auroc}}
-        - {name: AUROC at B without them, value: 0.792, keys: {cohort: B, metric: auroc}}
-        - {name: AUROC gap without them, value: 0.025, keys: {cohort: B, versus: A, metric: auroc_gap}}
-        - {name: Change in the AUROC gap without them, value: -0.011, interval: [-0.021, -0.0004],
+        - {name: AUROC at B without the no-value features, value: 0.792, keys: {cohort: B, metric: auroc}}
+        - {name: AUROC gap without the no-value features, value: 0.025, keys: {cohort: B, versus: A, metric: auroc_gap}}
+        - {name: Change in the AUROC gap without the no-value features, value: -0.011, interval: [-0.021, -0.0004],
            keys: {cohort: B, versus: full, metric: auroc_gap_difference}}
     - source: Post
       keys: {analysis: leakage_by_hour, boundary: hospital, model: boosted, features: full,

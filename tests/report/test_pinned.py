@@ -52,7 +52,7 @@ def estimates(sign=1, width=0.01):
                 away,
                 "utility_gain",
                 0.09,
-                {"analysis": "remedy", "policy": "updated", "versus": "frozen"},
+                {"analysis": "remedy_confirmation", "policy": "updated", "versus": "frozen"},
             ),
         ):
             model = {"analysis": "performance", "model": "boosted", "features": "full"}

@@ -1,6 +1,7 @@
 """Pinned results: the estimates that the docs publish may move only when their baseline does."""
 
 import io
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import polars as pl
@@ -14,21 +15,26 @@ from crossward.storage import write_text
 TOLERANCE = 0.001  # absolute up to 1, and relative beyond
 MEASURED, COUNTED = ("estimate", "low", "high"), ("admissions", "events")
 BASELINE = pl.Schema({name: ESTIMATES[name] for name in (*NAMING, *MEASURED, *COUNTED)})
-HEADLINE = {
-    "performance": [
-        *("auroc", "auprc", "auroc_hour_matched", "auroc_early", "auroc_gap", "transported_share"),
-        *("threshold", "utility", "utility_early", "utility_gap", "utility_gain"),
-    ],
+AUDITED = "boosted"  # the model that the docs are about
+OF_EVERY_MODEL = {
+    "cohort": ["event_share"],
     "probe": ["site_auc", "site_auc_common_precision"],
+    "performance": ["auroc", "auroc_hour_matched", "auroc_early", "transported_share", "utility"],
+}
+OF_THE_AUDITED: dict[str, Sequence[str]] = {
+    "performance": [
+        *("auprc", "auroc_gap", "threshold"),
+        *("utility_early", "utility_gap", "utility_gain", "utility_difference"),
+    ],
     "ablation": ["auroc", "utility"],
     "burden": ["sensitivity", "false_alarm_share", "alerts_per_100_days", "lead_time"],
     "calibration": ["observed_expected", "calibration_slope"],
     "diagnosis": GAP_PARTS,
     "remedy": ["utility", "utility_gain"],
+    "remedy_confirmation": ["utility_gain"],
     "case_mix_admission": ["gap_explained"],
     "case_mix_early": ["gap_explained"],
     "leakage_by_hour": ["auroc_inflation", "utility_inflation"],
-    "cohort": ["event_share"],
 }
 
 
@@ -60,10 +66,7 @@ def published(estimates: pl.DataFrame) -> pl.DataFrame:
     claims = (claim for own in replication_claims.OF_STUDY.values() for _, claim in own)
     cited = {address(keys) for study in studies for _, keys in replication_figures.matched(study)}
     cited |= {address(quantity.keys) for claim in claims for quantity in claim.quantities}
-    headline = pl.any_horizontal(
-        (pl.col("analysis") == analysis) & pl.col("metric").is_in(metrics)
-        for analysis, metrics in HEADLINE.items()
-    )
+    headline = _among(OF_EVERY_MODEL) | _among(OF_THE_AUDITED) & (pl.col("model") == AUDITED)
     main = estimates.filter(pl.col("repeat").is_null())
     is_cited = pl.Series([keys in cited for keys in main.select(NAMING).rows()], dtype=pl.Boolean)
     kept = main.filter(headline & (pl.col("subgroup") == "all") | is_cited)
@@ -89,6 +92,13 @@ def differences(baseline: pl.DataFrame, run: pl.DataFrame) -> list[str]:
         ]:
             lines.append(f"moved: {label}: {', '.join(changes)}")
     return lines
+
+
+def _among(metrics: Mapping[str, Sequence[str]]) -> pl.Expr:
+    return pl.any_horizontal(
+        (pl.col("analysis") == analysis) & pl.col("metric").is_in(own)
+        for analysis, own in metrics.items()
+    )
 
 
 def _moved(was: float | None, now: float | None, tolerance: float) -> bool:

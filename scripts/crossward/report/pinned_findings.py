@@ -57,7 +57,9 @@ def _move(facts: _Facts, home: str, away: str, verdict: dict[str, Any]) -> str:
     if (remedy := verdict["remedy"]) is None:
         words.append("No fix is confirmed.")
     elif remedy != "frozen":
-        gain = facts("utility_gain", away, analysis="remedy", policy=remedy, versus="frozen")
+        gain = facts(  # on admissions that did not choose it
+            "utility_gain", away, analysis="remedy_confirmation", policy=remedy, versus="frozen"
+        )
         fix = POLICIES[remedy][0].lower()
         words.append(f"The cheapest confirmed fix is to {fix}, which gains {text(gain)}.")
     return " ".join(words)

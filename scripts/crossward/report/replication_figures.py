@@ -129,7 +129,8 @@ def _agreement(figure: Figure, ours: Value) -> str:
             return "Agrees: the published value is inside our interval."
         if ours.low <= high and low <= ours.high:
             return "Compatible: the intervals overlap."
-    by = figure.like_it(abs(shown - value)).replace("%", " percentage points")
+    by = figure.like_it(abs(shown - value))
+    by = by.replace("%", " percentage point" + "s" * (by != "1%"))
     caution = "" if figure.interval or ours.low is not None else " Neither has an interval."
     return f"Differs: ours is {'higher' if shown > value else 'lower'} by {by}.{caution}"
 

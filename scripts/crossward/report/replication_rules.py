@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from crossward.report.lookup import Value
 from crossward.report.replication_lookup import Keys, Lookup, text
-from crossward.report.wording import capital
+from crossward.report.wording import capital, number
 
 HELD, NOT_HELD, UNDECIDED = "held", "not held", "undecided"
 
@@ -15,13 +15,13 @@ class Quantity:
     keys: Keys
 
     def above(self, bound: "Side") -> "Above":
-        return Above(self, bound, f"{self} is above {bound}")
+        return Above(self, bound, f"{_named(self)} is wholly above {_named(bound)}")
 
     def below(self, bound: "Side") -> "Above":
-        return Above(bound, self, f"{self} is below {bound}")
+        return Above(bound, self, f"{_named(self)} is wholly below {_named(bound)}")
 
     def undetected_above(self, bound: float) -> "Undetected":
-        return Undetected(self, bound, f"the interval of {self} reaches down to {bound}")
+        return Undetected(self, bound, f"{_named(self)} reaches down to {_named(bound)}")
 
     def __str__(self) -> str:
         return self.name
@@ -83,7 +83,7 @@ class Claim:
         if all(isinstance(condition, Undetected) for condition in self.conditions):
             return f"Held if {held}. Otherwise not held."
         which = "that" if len(self.conditions) == 1 else "any of that"
-        return f"Held if, by whole intervals, {held}. Not held if they rule {which} out."
+        return f"Held if {held}. Not held if the intervals rule {which} out. Otherwise undecided."
 
     def mark(self, lookup: Lookup) -> str:
         marks = {condition.mark(lookup) for condition in self.conditions}
@@ -94,6 +94,10 @@ class Claim:
         return " ".join(map(capital, parts))
 
 
+def _named(side: Side) -> str:
+    return f"the interval of {side}" if isinstance(side, Quantity) else number(side, "g")
+
+
 def _ends(side: Side, lookup: Lookup) -> tuple[float, float] | None:
     if not isinstance(side, Quantity):
         return side, side
@@ -102,4 +106,6 @@ def _ends(side: Side, lookup: Lookup) -> tuple[float, float] | None:
 
 
 def _shown(found: Value) -> str:
-    return text(found) + (f" ({found.note})" if found.note and found.low is None else "")
+    if not found:
+        return f"none ({found.note})"
+    return text(found) + (f" ({found.note})" if found.low is None and found.note else "")

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
 import polars as pl
@@ -11,6 +10,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from crossward.config.alerts import Alerts
 from crossward.config.channels import Channel
 from crossward.config.inputs import Outcome
+from crossward.paths import PACKAGE
 from crossward.report.replay.cases import Case, Reel
 from crossward.schemas import UNRECORDED
 
@@ -43,9 +43,9 @@ def page(
         "reels": [_reel(reel, charts[reel.site], channels, alerts) for reel in reels],
     }
     templates = Environment(
-        loader=FileSystemLoader(Path(__file__).parent), autoescape=True, undefined=StrictUndefined
+        loader=FileSystemLoader(PACKAGE / "report"), autoescape=True, undefined=StrictUndefined
     )
-    return templates.get_template("replay.html").render(
+    return templates.get_template("replay/replay.html").render(
         data=data, alerts=alerts, simulated=simulated, all_simulated=set(hours) <= set(simulated)
     )
 

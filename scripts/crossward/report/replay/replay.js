@@ -267,7 +267,8 @@ function onKey(event) {
 
 function start() {
   reels.forEach(({ title, model, boundary }, value) => {
-    add($("reel"), "option", { value }, `${title} (${boundary}; model: ${model})`);
+    const alike = reels.filter((other) => other.title === title).length > 1;
+    add($("reel"), "option", { value }, `${title}${alike ? ` (${boundary})` : ""}, model: ${model}`);
   });
   $("reel").onchange = pickReel;
   $("case").onchange = pickCase;
