@@ -33,8 +33,12 @@ class Table:
     def columns(self) -> list[str]:
         return list(dict.fromkeys(column for row in self.rows for column in row))
 
-    def is_numeric(self, column: str) -> bool:
-        return any(isinstance(row.get(column), Cell) for row in self.rows)
+    @property
+    def numeric(self) -> set[str]:
+        return {column for row in self.rows for column in row if isinstance(row[column], Cell)}
+
+    def heading(self, row: Row) -> str:
+        return ": ".join(map(str, list(row.values())[: self.groups]))
 
     def csv(self, constants: dict[str, str]) -> str:
         """Intervals get columns of their own, and `constants` are repeated on every row."""
@@ -55,10 +59,10 @@ class Table:
         return "\N{BYTE ORDER MARK}" + text.getvalue()  # so that Excel reads it as UTF-8
 
     def markdown(self, footnote: str) -> str:
-        columns = self.columns
+        columns, numeric = self.columns, self.numeric
         lines = [
             map(_escaped, columns),
-            ("---:" if self.is_numeric(column) else "---" for column in columns),
+            ("---:" if column in numeric else "---" for column in columns),
             *((_escaped(str(row.get(column, ""))) for column in columns) for row in self.rows),
         ]
         body = "\n".join(f"| {' | '.join(line)} |" for line in lines)
@@ -74,6 +78,7 @@ class Figure:
     caption: str
     moves: list[Move]
     panels: Sequence[dict[str, Any] | None]  # Vega-Lite; None where there was nothing to draw
+    folded: bool = False
 
     def __bool__(self) -> bool:
         return any(self.panels)
@@ -92,6 +97,7 @@ class Explorer:
     """One model's measures along a grid of thresholds, all of them already worded."""
 
     title: str
+    moves: list[Move]
     data: dict[str, Any]
 
 

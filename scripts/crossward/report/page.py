@@ -5,22 +5,32 @@ from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from crossward.report import svg
+from crossward.report import summary, svg
 from crossward.report.blocks import Figure, Table
 from crossward.report.lookup import Move, Study
-from crossward.report.sections import transport
+from crossward.report.sections import (
+    calibration,
+    card,
+    data,
+    diagnosis,
+    methods,
+    published,
+    subgroups,
+    transport,
+    utility,
+)
+from crossward.report.terms import AFTER_ONSET
 
 ASSETS = Path(__file__).parent / "assets"
-SECTIONS = (transport,)
-AFTER_ONSET = {"exclude": "excluded", "challenge": "counted, as in the Challenge"}
+SECTIONS = (transport, utility, diagnosis, calibration, subgroups, data, published, card, methods)
 
 
 def compose(study: Study) -> tuple[str, dict[str, str]]:
     """The page, and each other file by its path in the results folder."""
     sections = [found for module in SECTIONS if (found := module.build(study)).blocks]
-    files, panels = {}, {}
-    for block in (block for section in sections for block in section.blocks):
-        if isinstance(block, Table):
+    overview, files, panels = summary.overview(study), {}, {}
+    for block in (overview, *(block for section in sections for block in section.blocks)):
+        if isinstance(block, Table) and block:
             files[f"tables/{block.name}.csv"] = block.csv(_constants(study, block.moves))
             files[f"tables/{block.name}.md"] = block.markdown(_stamp(study, block.moves))
         elif isinstance(block, Figure):
@@ -39,6 +49,9 @@ def compose(study: Study) -> tuple[str, dict[str, str]]:
     page = pages.get_template("report.html").render(
         study=study,
         simulated=study.is_simulated(study.moves),
+        memos=summary.memos(study),
+        overview=overview,
+        findings=transport.findings(study),
         sections=sections,
         panels=panels,
         kind=lambda block: type(block).__name__,

@@ -24,7 +24,18 @@ def build(study: Study) -> Section:
     )
 
 
-def finding(study: Study, move: Move, cohort: str) -> str:
+def findings(study: Study) -> dict[str, str]:
+    """For the first screen, by boundary and target."""
+    return {
+        move.title + (f", at {place(cohort)}" if move.targets[1:] else ""): _finding(
+            study, move, cohort
+        )
+        for move in study.of_kind("provenance")
+        for cohort in move.targets or [move.source]
+    }
+
+
+def _finding(study: Study, move: Move, cohort: str) -> str:
     """Which families are above chance there, by the logistic model."""
     kinds: dict[str, list[str]] = {}
     for family in study.config.families_of(move.name):
@@ -50,10 +61,15 @@ def spread(values: list[Value]) -> Cell:
     return Cell(*(wording.number(pick(known), form) for pick in (median, min, max)))
 
 
+def share(value: Value) -> Cell:
+    """A transported share, whose interval may be unbounded."""
+    if value and value.note:
+        return Cell(f"{cell(value)} (unbounded)")
+    return Cell("undefined", missing=True) if "chance" in (value.note or "") else cell(value)
+
+
 def _blocks(study: Study, move: Move) -> Iterator[Block]:
     end = suffix(study, move)
-    for cohort in move.targets or [move.source]:
-        yield f"{move.title}. {finding(study, move, cohort)}"
     yield table1(study, move, folded=bool(end))
     yield Table(
         f"table2{end}",
@@ -103,16 +119,9 @@ def _areas(study: Study, move: Move, model: str) -> list[Row]:
             if move.targets:
                 row["External AUC"] = cell(away.one("auroc"))
                 row["Internal less external"] = cell(away.one("auroc_gap"))
-                share = away.one("transported_share")
-                row["Transported share"] = _share(share)
+                row["Transported share"] = share(away.one("transported_share"))
             rows.append(row)
     return rows
-
-
-def _share(share: Value) -> Cell:
-    if share and share.note:
-        return Cell(f"{cell(share)} (unbounded)")
-    return Cell("undefined", missing=True) if "chance" in (share.note or "") else cell(share)
 
 
 def _splits(study: Study, move: Move) -> Iterator[Row]:
@@ -126,7 +135,7 @@ def _splits(study: Study, move: Move) -> Iterator[Row]:
                     shares = rows.each("transported_share", cohort=target)
                     row["External AUC"] = spread(rows.each("auroc", cohort=target))
                     row["Splits with a share"] = Cell(str(sum(map(bool, shares))))
-                    row["Transported share"] = spread(shares) if any(shares) else _share(shares[0])
+                    row["Transported share"] = spread(shares) if any(shares) else share(shares[0])
                 yield row
 
 

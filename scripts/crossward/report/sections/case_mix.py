@@ -1,0 +1,79 @@
+"""Is it only that the patients differ? Part of the diagnosis section."""
+
+from collections.abc import Iterator
+
+from crossward.report import charts
+from crossward.report.blocks import Block, Figure, Row, Table
+from crossward.report.charts import Dot, Spec
+from crossward.report.lookup import Move, Study, place
+from crossward.report.sections import common
+from crossward.report.wording import SIGNED, Cell, capital, cell
+
+COVARIATES = {"case_mix_admission": "Facts at admission", "case_mix_early": "And the first 6 hours"}
+FACTS = {"hours_in_hospital": "Hours in hospital before", "male": "Male sex"}
+BALANCED = 0.1
+
+
+def blocks(study: Study) -> Iterator[Block]:
+    yield Table(
+        "case_mix",
+        "Case mix",
+        "The target is reweighted to resemble the patients at home. What that explains overlaps "
+        "the three parts of the gap, so never add it to them. Imbalance is the mean absolute "
+        "standardised difference of the covariates. Care in the first hours is not fixed at "
+        "admission, so the second set can explain too much.",
+        "reweight, case_mix",
+        common.moves(study.audits),
+        list(_rows(study)),
+        groups=2,
+    )
+    moves = study.of_kind("alerts")
+    yield Figure(
+        "balance",
+        "Balance before and after reweighting",
+        "Each covariate’s difference between home and the target, in standard deviations. "
+        f"Reweighting should pull it left; under the dashed line, at {BALANCED}, is usually "
+        "called balanced.",
+        moves,
+        [_balance(study, move, target) for move in moves for target in move.targets],
+        folded=True,
+    )
+
+
+def _rows(study: Study) -> Iterator[Row]:
+    for audit, cohort, row in common.targets(study.audits):
+        for analysis, label in COVARIATES.items():
+            own = audit.at(cohort, analysis)
+            if not own:
+                continue
+            weights = audit.move.rows.where(analysis=analysis, model=None, cohort=cohort)
+            before, after = (cell(weights.one(f"mean_smd_{when}")) for when in ("before", "after"))
+            yield row | {
+                "Covariates": label,
+                "Imbalance": before if before.missing else Cell(f"{before} → {after}"),
+                "Propensity AUC": cell(weights.one("propensity_auc")),
+                "Effective sample": cell(weights.one("effective_share"), ".0%"),
+                "Utility, reweighted": cell(own.one("utility_reweighted")),
+                "Gap explained": cell(own.one("gap_explained"), SIGNED),
+                "Gap remaining": cell(own.one("gap_remaining"), SIGNED),
+            }
+
+
+def _balance(study: Study, move: Move, target: str) -> Spec | None:
+    """For the fuller set of covariates."""
+    sets = [move.rows.where(analysis=name, model=None, cohort=target) for name in COVARIATES]
+    rows = sets[1] or sets[0]
+    names = [m.removeprefix("smd_before:") for m in rows.by("metric") if m.startswith("smd_before")]
+    points = [
+        Dot("", _label(study, name), when.capitalize(), rows.one(f"smd_{when}:{name}"))
+        for name in names
+        for when in ("before", "after")
+    ]
+    title = f"{place(target)}, weighted to {place(move.source)}"
+    return charts.dots(title, "Absolute standardised difference", points, BALANCED, ".2f")
+
+
+def _label(study: Study, covariate: str) -> str:
+    if (channel := covariate.removesuffix(" tests")) != covariate:
+        return f"{study.channel_label(channel)}, tests"
+    return FACTS.get(covariate) or capital(study.channel_label(covariate))

@@ -1,0 +1,45 @@
+"""Shapes that several sections share."""
+
+from collections.abc import Iterable, Iterator
+
+from crossward.report import wording
+from crossward.report.blocks import Row
+from crossward.report.charts import MOST_SERIES
+from crossward.report.lookup import Audit, Estimates, Move, Study
+
+MOVE, SUBJECT = "Move", "Model and move"
+
+
+def measures(rows: Estimates, *metrics: str) -> Row:
+    return {wording.heading(metric): wording.cell(rows.one(metric)) for metric in metrics}
+
+
+def counts(rows: Estimates, metric: str) -> Row:
+    value = rows.one(metric)
+    return {"Admissions": wording.admissions(value), "Cases": wording.events(value)}
+
+
+def moves(audits: Iterable[Audit]) -> list[Move]:
+    return [audit.move for audit in audits]
+
+
+def cohorts(audits: Iterable[Audit]) -> Iterator[tuple[Audit, str, Row]]:
+    """Each model at each cohort, with the cells that start its row."""
+    for audit in audits:
+        for cohort in audit.move.cohorts:
+            yield audit, cohort, {SUBJECT: audit.title, "At": audit.move.label(cohort)}
+
+
+def targets(audits: Iterable[Audit]) -> Iterator[tuple[Audit, str, Row]]:
+    return (found for found in cohorts(audits) if found[1] != found[0].move.source)
+
+
+def every_model(study: Study) -> list[Audit]:
+    return [audit for move in study.of_kind("alerts") for audit in study.models(move)]
+
+
+def batches(move: Move) -> list[list[str]]:
+    """Home with a few targets at a time: as many lines as one panel can tell apart."""
+    size = MOST_SERIES - 1
+    starts = range(0, max(len(move.targets), 1), size)
+    return [[move.source, *move.targets[start : start + size]] for start in starts]

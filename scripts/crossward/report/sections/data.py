@@ -1,0 +1,96 @@
+"""The data check: what was read, what was left out, and how the sites' channels differ."""
+
+from crossward.report import wording
+from crossward.report.blocks import Row, Section, Table, section
+from crossward.report.lookup import Study
+from crossward.report.sections.cohorts import table1
+from crossward.report.suppression import FEW, WITHHELD
+from crossward.report.wording import ABSENT, Cell, capital
+
+STRAYS = "A few values"  # findings that start so, and say no more, are only in the full table
+
+
+def build(study: Study) -> Section:
+    channels = study.shared.channels
+    return section(
+        "data",
+        "Data check",
+        "What was read, what was left out, and how each site records its measurements, before "
+        "anything was fitted.",
+        [
+            Table(
+                "flow",
+                "What was read, left out and kept",
+                "What was read, less what was left out, was kept. A note removes nothing.",
+                "ingest",
+                study.moves,
+                [
+                    {
+                        "Site": step["site"],
+                        "Step": capital(step["action"]),
+                        "What": capital(step["reason"].replace("`", "")),
+                        "Admissions": _count(step["admissions"]),
+                        "Rows": _count(step["rows"]),
+                    }
+                    for step in study.shared.flow
+                ],
+                groups=1,
+            ),
+            *(table1(study, move) for move in study.of_kind("alerts")),
+            Table(
+                "channel_findings",
+                "Measurements to look into",
+                "A model cannot tell a change of unit or of charting from a change in the patient.",
+                "ingest",
+                study.moves,
+                [
+                    {**_named(study, row), "Finding": row["finding"]}
+                    for row in channels
+                    if row["finding"] and not _only_strays(row["finding"])
+                ],
+            ),
+            Table(
+                "channels",
+                "Every measurement, site by site",
+                "“Recorded” is the share of hours with a value; for age, of admissions. Ranges are "
+                "percentiles, not extremes. The step is the coarsest that nine values in ten fall "
+                "on. Impossible values are made missing.",
+                "ingest",
+                study.moves,
+                [_channel(study, row) for row in channels],
+                folded=True,
+            ),
+        ],
+    )
+
+
+def _only_strays(finding: str) -> bool:
+    return finding.startswith(STRAYS) and ". " not in finding
+
+
+def _named(study: Study, row: dict) -> Row:
+    unit = f" ({row['unit']})" if row["unit"] else ""
+    return {"Measurement": study.channel_label(row["channel"]) + unit, "Site": row["site"]}
+
+
+def _channel(study: Study, row: dict) -> Row:
+    def shown(*keys: str, form: str = ".4g") -> Cell:
+        if any(row[key] is None for key in keys):
+            return Cell(ABSENT, missing=True)
+        return Cell(" to ".join(wording.number(row[key], form) for key in keys))
+
+    step = shown("precision") if row["precision"] != 0 else Cell("finer")
+    return _named(study, row) | {
+        "Recorded": Cell(WITHHELD, missing=True)
+        if row["recorded"] is None
+        else shown("recorded", form=".2%" if 0 < row["recorded"] < 0.01 else ".1%"),
+        "Median": shown("p50"),
+        "Middle half": shown("p25", "p75"),
+        "1st to 99th percentile": shown("p1", "p99"),
+        "Step": step,
+        "Impossible values": _count(row["impossible"]),
+    }
+
+
+def _count(text: str) -> Cell:
+    return Cell(ABSENT if text == "0" else text, missing=text in ("0", FEW, WITHHELD))

@@ -1,0 +1,128 @@
+"""What the alerts mean for staff and patients, and for whom most."""
+
+from collections.abc import Iterator
+
+from crossward.report import charts, wording
+from crossward.report.blocks import Figure, Row, Section, Table, section
+from crossward.report.charts import Dot, Spec
+from crossward.report.lookup import Audit, Estimates, Study
+from crossward.report.sections import common
+from crossward.report.sections.common import counts, measures
+from crossward.report.suppression import ABOVE, BELOW
+from crossward.report.wording import capital, heading
+
+COMPARED = ("sensitivity", "false_alarm_share")
+TIMING = ("lead_time", "early_share", "only_early_share", "first_alert_lead_time")
+
+
+def build(study: Study) -> Section:
+    audits, window = study.audits, wording.hours(study.config.alerts.window)
+    moves = common.moves(audits)
+    overall = [(row, audit.at(cohort, "burden")) for audit, cohort, row in common.cohorts(audits)]
+    return section(
+        "burden",
+        "Alarm burden",
+        f"A case is an admission with {study.outcome}. It is warned in time if an alert sounds in "
+        f"the {window} before onset. All figures here are at the frozen threshold.",
+        [
+            Table(
+                "burden",
+                "Alerts and warnings",
+                "“Non-cases alerted” is the share of the other admissions with at least one alert.",
+                "thresholds",
+                moves,
+                [
+                    row
+                    | counts(own, "sensitivity")
+                    | measures(own, *COMPARED, "alerts_per_100_days", "alerted_per_case")
+                    for row, own in overall
+                ],
+                groups=1,
+            ),
+            Table(
+                "timing",
+                "How early the alerts come",
+                f"An alert over {window} before onset is too early. Hours of warning count only "
+                "alerts in time. Hours from the first alert count early ones too, and flatter a "
+                "model that alerts all the time.",
+                "thresholds",
+                moves,
+                [row | measures(own, *TIMING) for row, own in overall],
+                groups=1,
+            ),
+            Figure(
+                "subgroups",
+                "Warnings and false alarms by group",
+                "A group fares worse if it lies further left in cases warned, or further right in "
+                "non-cases alerted. Wide lines mean few admissions.",
+                moves,
+                [
+                    _panel(audit, batch, metric)
+                    for audit in audits
+                    for batch in common.batches(audit.move)
+                    for metric in COMPARED
+                ],
+            ),
+            Table(
+                "subgroups",
+                "Every group",
+                "A group is flagged where it differs from the rest of its cohort, by intervals "
+                "that allow for the number of groups compared in that column of the data.",
+                "discrimination, thresholds",
+                moves,
+                list(_rows(audits)),
+                groups=2,
+                folded=True,
+            ),
+        ],
+    )
+
+
+def group_label(subgroup: str) -> str:
+    column, _, level = subgroup.partition("=")
+    return f"{column.replace('_', ' ')} {level}"
+
+
+def flag(rows: Estimates, subgroup: str) -> list[str]:
+    """How a group fares worse than the rest, and whether that could not be told."""
+    missed, alerted = (rows.one(f"{metric}_difference", subgroup) for metric in COMPARED)
+    flags = {
+        "Fewer cases warned than the rest": missed.side_of() < 0 or missed.note == BELOW,
+        "More non-cases alerted than the rest": alerted.side_of() > 0 or alerted.note == ABOVE,
+        "Warnings cannot be assessed": missed.low is None and missed.note not in (ABOVE, BELOW),
+    }
+    return [words for words, raised in flags.items() if raised]
+
+
+def _groups(audit: Audit, cohort: str) -> list[str]:
+    return [name for name in audit.at(cohort, "burden").by("subgroup") if name != "all"]
+
+
+def _panel(audit: Audit, cohorts: list[str], metric: str) -> Spec | None:
+    points = []
+    for cohort in cohorts:
+        rows = audit.at(cohort, "burden")
+        for name in _groups(audit, cohort):
+            column, _, level = name.partition("=")
+            group = capital(column.replace("_", " "))
+            points.append(Dot(group, level, audit.move.label(cohort), rows.one(metric, name)))
+    return charts.dots(audit.title, heading(metric), points, form=".0%")
+
+
+def _rows(audits: list[Audit]) -> Iterator[Row]:
+    for audit, cohort, row in common.cohorts(audits):
+        for name in _groups(audit, cohort):
+            own, burden = (audit.at(cohort, of, subgroup=name) for of in ("performance", "burden"))
+            utility = own.one("utility", name)
+            yield row | {
+                "Group": capital(group_label(name)),
+                "Admissions": wording.admissions(utility),
+                "Cases": wording.events(utility),
+                "AUROC": wording.cell(own.one("auroc", name)),
+                "Utility": wording.cell(utility),
+                **{
+                    heading(metric): wording.cell(burden.one(metric, name))
+                    for metric in (*COMPARED, "alerts_per_100_days")
+                },
+                "Flag": capital("; ".join(flag(burden, name)).lower()),
+            }

@@ -1,0 +1,320 @@
+"""The first screen: one memo for each model and target. Every sentence follows its numbers."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from crossward.report import terms, wording
+from crossward.report.blocks import Row, Table
+from crossward.report.lookup import Audit, Estimates, Study, Value, place
+from crossward.report.sections.subgroups import flag, group_label
+from crossward.report.suppression import WITHHELD
+from crossward.report.wording import PARTS, POLICIES, Cell, bare, capital, cell, heading, listed
+from crossward.schemas import ENOUGH_EVENTS, MATERIAL, TOO_LITTLE
+
+VERDICTS = {  # the headline, and its tone
+    "met": ("Meets the limits", "good"),
+    "not met": ("Does not meet the limits", "bad"),
+    "inconclusive": ("Inconclusive against the limits", "warn"),
+    "beats silence": ("Better than no alerts", "plain"),
+    "worse than at home": ("Worse than at home", "warn"),
+    "not shown to beat silence": ("Not shown to be better than no alerts", "bad"),
+    "worse than silence": ("Worse than no alerts", "bad"),
+    TOO_LITTLE: ("Too little data to judge", "none"),
+    WITHHELD: ("Withheld, to protect a small count", "none"),
+}
+BEATS = {"yes": "better than", "no": "worse than", "unclear": "not shown to be better than"}
+BRIEF = ".2f"
+
+
+@dataclass(frozen=True)
+class Tile:
+    here: Cell
+    says: str
+    home: Cell | None
+
+
+@dataclass(frozen=True)
+class Memo:
+    study: Study
+    audit: Audit
+    verdict: dict
+
+    @property
+    def cohort(self) -> str:
+        return self.verdict["cohort"]
+
+    @property
+    def subject(self) -> str:
+        source = self.audit.move.source
+        origin = f", moved from {place(source)}" if self.moved else ""
+        return f"{self.audit.label} at {place(self.cohort)}{origin}"
+
+    @property
+    def moved(self) -> bool:
+        return self.cohort != self.audit.move.source
+
+    @property
+    def headline(self) -> str:
+        return VERDICTS[self.verdict["verdict"]][0]
+
+    @property
+    def tone(self) -> str:
+        return VERDICTS[self.verdict["verdict"]][1]
+
+    @property
+    def judged(self) -> bool:
+        return self.tone != "none"
+
+    def frozen(self, analysis: str = "performance", *, home: bool = False) -> Estimates:
+        cohort = self.audit.move.source if home else self.cohort
+        return self.audit.at(cohort, analysis, policy="frozen")
+
+    @property
+    def standing(self) -> str:
+        if self.verdict["verdict"] == WITHHELD:
+            return "So few admissions are free of the outcome that any figure could reveal them."
+        if not self.judged:
+            if self.audit.threshold.note and TOO_LITTLE in self.audit.threshold.note:
+                return f"{place(self.audit.move.source)} has too few cases to pick a threshold on."
+            return (
+                f"A verdict needs at least {ENOUGH_EVENTS} admissions with {self.study.outcome}. "
+                "This is no evidence for the model, or against it."
+            )
+        said = f"Its alerts are {BEATS[self.verdict['beats_silence']]} no alerts"
+        if clock := self.verdict["beats_clock"]:
+            said += f", and {BEATS[clock]} alerting on length of stay alone"
+        if not self.verdict["limits"]:
+            said += ". No limits were set, so this does not say whether that is good enough"
+        return said + "."
+
+    @property
+    def tiles(self) -> list[Tile]:
+        outcome, alerts = self.study.outcome, self.study.config.alerts
+        window = wording.hours(alerts.window)
+        muting = f"muted for {wording.hours(alerts.mute)}" if alerts.mute else "none muted"
+        says = {
+            "sensitivity": f"of 100 with {outcome} are warned in the {window} before onset",
+            "lead_time": f"hours’ warning at the median, counting only those {window}",
+            "alerts_per_100_days": f"alerts per 100 patient-days ({muting})",
+            "false_alarm_share": f"of 100 without {outcome} are alerted at least once",
+        }
+        here, home = self.frozen("burden"), self.frozen("burden", home=True)
+        return [
+            Tile(_round(here.one(name)), words, _round(home.one(name)) if self.moved else None)
+            for name, words in says.items()
+            if self.judged
+        ]
+
+    @property
+    def answers(self) -> dict[str, str]:
+        found = {}
+        if self.judged:
+            found = {
+                "Limits": " ".join(self._limits()),
+                "Against home" if self.moved else "Utility": self._against_home(),
+                "Why": self._why() if self.moved else "",
+                "Cheapest fix": self._fix(),
+                "Timing": self._timing(),
+                "Units": self._units(),
+                "Groups": self._groups(),
+            }
+        found |= {"Judged on": self._judged_on(), "Left out": self._left_out()}
+        return {question: answer for question, answer in found.items() if answer}
+
+    @property
+    def cause(self) -> str:
+        unexplained = self.verdict["worse_than_home"] == "yes"
+        blamed = listed(PARTS[part].lower() for part in self.verdict["blamed"])
+        return capital(blamed) or ("Unexplained" if unexplained else wording.ABSENT)
+
+    @property
+    def fix(self) -> str:
+        if remedy := self.verdict["remedy"]:
+            return "None needed" if remedy == "frozen" else POLICIES[remedy][0]
+        return "None confirmed" if self.judged else wording.ABSENT
+
+    def _limits(self) -> Iterator[str]:
+        for name, status in self.verdict["limits"].items():
+            metric = name.partition("_")[2]
+            value = self.frozen("performance" if metric == "utility" else "burden").one(metric)
+            yield f"{terms.limit(self.study.config, name)}: {status}, with {cell(value)}."
+
+    def _against_home(self) -> str:
+        here, home = (self.frozen(home=side).one("utility") for side in (False, True))
+        gap = self.frozen().one("utility_gap")
+        said = f"Utility is {cell(here, BRIEF)}, where 0 is no alerts and 1 is perfect alerts."
+        if not self.moved:
+            return said
+        if gap.low is None:
+            return f"{said} The figure at home cannot be compared ({wording.reason(gap)})."
+        said += f" At home it is {bare(home, BRIEF)}"
+        if gap.side_of() > 0:
+            return f"{said}: a loss of {cell(gap, BRIEF)}."
+        if gap.side_of() < 0:
+            return f"{said}: a gain of {cell(_negated(gap), BRIEF)}."
+        return f"{said}. The change, {cell(_negated(gap), '+.2f')}, could be chance."
+
+    def _why(self) -> str:
+        parts = self.frozen("diagnosis")
+        causes = {
+            "event_rate": self._event_rates(),
+            "threshold": "the threshold does not suit the scores here",
+            "separation": "the scores tell cases from others less well here",
+        }
+        blamed = [
+            f"{causes[p]} (costing {bare(parts.one(p), BRIEF)})" for p in self.verdict["blamed"]
+        ]
+        if blamed:
+            return capital("; ".join(blamed)) + "."
+        if self.verdict["worse_than_home"] == "yes":
+            return (
+                "Unexplained: the loss is real, but none of event rate, threshold and separation "
+                "is clearly to blame."
+            )
+        return ""
+
+    def _event_rates(self) -> str:
+        here, home = (
+            self.audit.move.rows.where(analysis="cohort", cohort=cohort).one("event_share")
+            for cohort in (self.cohort, self.audit.move.source)
+        )
+        if here.number is None or home.number is None:
+            return "the event rate differs"
+        word = "rarer" if here.number < home.number else "commoner"
+        return (
+            f"{self.study.outcome} is {word} here, in {cell(here, '.1%')} of admissions "
+            f"against {cell(home, '.1%')}"
+        )
+
+    def _fix(self) -> str:
+        remedy, unconfirmed = self.verdict["remedy"], self.verdict["unconfirmed_remedy"]
+        aim = "meet the limits" if self.verdict["limits"] else f"gain over {MATERIAL} in utility"
+        if remedy == "frozen":
+            return "None is needed to meet the limits."
+        if unconfirmed:
+            return (
+                f"None is confirmed. One remedy ({POLICIES[unconfirmed][0].lower()}) seemed to "
+                f"{aim} on half of the admissions, but the other half did not confirm it."
+            )
+        if not remedy:
+            tried = self.audit.at(self.cohort, "remedy")
+            return f"None of the remedies tried was shown to {aim}." if tried else ""
+        before, after = (
+            self.audit.at(self.cohort, "remedy_confirmation", policy=policy)
+            for policy in ("frozen", remedy)
+        )
+        name, needs = POLICIES[remedy]
+        changes = [
+            f"{label} from {bare(before.one(metric), form)} to {bare(after.one(metric), form)}"
+            for metric, label, form in (
+                ("utility", "utility goes", BRIEF),
+                ("sensitivity", "cases warned", ".0%"),
+                ("alerts_per_100_days", "alerts per 100 patient-days", ",.0f"),
+            )
+            if before.one(metric) and after.one(metric)
+        ]
+        threshold = after.one("threshold")
+        return (
+            f"{name}{f' (alert at {cell(threshold)})' if threshold else ''}. "
+            f"Needs: {needs.lower()}."
+            + (f" On admissions not used to choose it, {listed(changes)}." if changes else "")
+        )
+
+    def _timing(self) -> str:
+        early, first = self.frozen("burden").one("early_share"), self.frozen().one("utility_early")
+        window = wording.hours(self.study.config.alerts.window)
+        said = [
+            early
+            and f"{bare(early, '.0%')} of cases are first alerted over {window} before onset.",
+            first and f"In a stay’s first 48 hours, utility is {cell(first, BRIEF)}.",
+        ]
+        return " ".join(sentence for sentence in said if isinstance(sentence, str))
+
+    def _units(self) -> str:
+        units: dict[str, list[str]] = {}
+        for unit in self.verdict["units"]:
+            units.setdefault(VERDICTS[unit["verdict"]][0], []).append(unit["unit"])
+        return " ".join(f"{verdict}: {listed(names)}." for verdict, names in units.items())
+
+    def _groups(self) -> str:
+        groups = {k: v for k, v in self.frozen("burden").by("subgroup").items() if k != "all"}
+        if not groups:
+            return "None was assessed."
+        flags: dict[str, list[str]] = {}
+        for name, rows in groups.items():
+            for words in flag(rows, name) or [""]:
+                flags.setdefault(words, []).append(group_label(name))
+        said = [f"{words}: {listed(names)}." for words, names in sorted(flags.items()) if words]
+        if "" in flags and not any("than the rest" in words for words in flags):
+            said.insert(0, "No group is shown to fare worse than the rest.")
+        return " ".join(said)
+
+    def _judged_on(self) -> str:
+        rests_on = self.frozen().one("utility")
+        part = "" if self.moved or terms.chose_nothing(self.audit) else " held-out"
+        counts = f"{wording.admissions(rests_on)}{part} admissions"
+        if (events := wording.events(rests_on)).text != WITHHELD:
+            counts += f", {events} with {self.study.outcome}"
+        outcome = terms.outcome(self.study, self.audit.move)
+        return f"{counts}. {terms.threshold(self.audit)} {outcome}"
+
+    def _left_out(self) -> str:
+        move, config = self.audit.move, self.study.config
+        cohorts = config.all_boundaries[move.name].cohorts
+        sites = {
+            cohort.site: None for cohort in cohorts if cohort.name in (self.cohort, move.source)
+        }
+        said = []
+        for site in sites:
+            steps = [
+                f"{step['reason']} ({step['rows' if step['admissions'] == '0' else 'admissions']})"
+                for step in self.study.shared.flow
+                if step["site"] == site and step["action"] == "left out"
+            ]
+            said += [f"At {site}: {listed(steps, 4)}."] if steps else []
+        rows = move.rows.where(analysis="cohort", cohort=self.cohort)
+        for shared in rows.each("left_out_as_source_patients"):
+            said.append(f"Admissions of patients also seen at home ({cell(shared, ',.0f')}).")
+        if skipped := config.all_boundaries[move.name].skip_hours:
+            said.append(f"The first {wording.hours(skipped)} of each stay.")
+        return " ".join(said) or "No admission was left out on reading."
+
+
+def memos(study: Study) -> list[Memo]:
+    return [Memo(study, audit, entry) for audit in study.audits for entry in study.verdicts(audit)]
+
+
+def overview(study: Study) -> Table:
+    rows: list[Row] = []
+    for memo in memos(study):
+        burden = memo.frozen("burden")
+        rows.append(
+            {
+                "Model and move": memo.audit.title,
+                "At": place(memo.cohort),
+                "Verdict": memo.headline,
+                **{
+                    heading(metric): bare(burden.one(metric), form)
+                    if memo.judged
+                    else Cell(wording.ABSENT, missing=True)
+                    for metric, form in (("sensitivity", ".0%"), ("alerts_per_100_days", ",.0f"))
+                },
+                "To blame": memo.cause,
+                "Cheapest fix": memo.fix,
+            }
+        )
+    moves = [audit.move for audit in study.audits]
+    return Table("verdicts", "Verdicts", "At the frozen threshold.", "verdict", moves, rows, 1)
+
+
+def _round(value: Value) -> Cell:
+    """Shares as so many of 100; a small rate keeps a decimal."""
+    if wording.form_of(value.metric).endswith("%") and value:
+        whole = cell(value, ".0%")
+        return Cell(*(text.removesuffix("%") for text in (whole.text, whole.low, whole.high)))
+    return cell(value, ",.0f" if (value.number or 0) >= 20 else ".1f")
+
+
+def _negated(value: Value) -> Value:
+    estimate, low, high = (end and -end for end in (value.estimate, value.high, value.low))
+    return Value(value.metric, estimate, low, high)

@@ -1,0 +1,38 @@
+"""What the config means, in sentences that several parts of the report share."""
+
+from crossward.config.study import Config
+from crossward.report import wording
+from crossward.report.lookup import Audit, Move, Study, place
+from crossward.report.wording import cell, hours
+
+AFTER_ONSET = {"exclude": "excluded", "challenge": "counted, as in the Challenge"}
+
+
+def chose_nothing(audit: Audit) -> bool:
+    return not audit.model.fitted and audit.model.threshold is not None
+
+
+def threshold(audit: Audit) -> str:
+    source, value = place(audit.move.source), audit.threshold
+    if not value:
+        return f"It never alerts: at {source}, {value.note}."
+    origin = f"picked at {source}" if audit.model.threshold is None else "as given"
+    return f"An alert is a score of {cell(value)} or more, {origin}."
+
+
+def outcome(study: Study, move: Move) -> str:
+    return (
+        f"The score is to warn of {study.outcome} within {hours(study.config.outcome.horizon)}; "
+        f"hours from onset on are {AFTER_ONSET[study.after_onset(move)]}."
+    )
+
+
+def limit(config: Config, name: str) -> str:
+    side, _, metric = name.partition("_")
+    value = getattr(config.limits, name)
+    shown = f"{100 * value:g}%" if wording.form_of(metric).endswith("%") else f"{value:g}"
+    return f"{wording.heading(metric)} {'at least' if side == 'min' else 'at most'} {shown}"
+
+
+def limits(config: Config) -> list[str]:
+    return [limit(config, name) for name in config.limits.model_dump(exclude_none=True)]
