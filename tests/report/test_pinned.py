@@ -29,7 +29,7 @@ of the demo
 ![Demo](figures/demo/transport.svg)
 """
 TABLE = "| AUC |\n|---|\n| 0.591 (0.550 to 0.641) |\n"
-SVG = '<svg width="400"><path aria-label="AUC: 0.59123456"/><text x="3">AUC</text></svg>'
+SVG = '<svg width="400"><path transform="translate(120.5,80)"/><text x="3">AUC</text></svg>'
 
 
 def estimates(sign=1, width=0.01):
@@ -139,7 +139,7 @@ def test_an_estimate_may_neither_appear_nor_disappear(root):
 def test_another_machines_rounding_and_fonts_pass(root):
     edit(root / "run/tables/table2.md", "0.591", "0.592")
     edit(root / "run/figures/transport.svg", '"400"', '"412"')
-    edit(root / "run/figures/transport.svg", "0.59123456", "0.5916")
+    edit(root / "run/figures/transport.svg", "120.5", "121.25")
     assert check(root, estimates().with_columns(pl.col("estimate") + 0.0006)) == []
 
 
@@ -149,7 +149,7 @@ def test_another_machines_rounding_and_fonts_pass(root):
         ("docs/results.md", "0.591", "0.593"),
         ("docs/results.md", "| 0.591 (0.550 to 0.641) |\n", ""),
         ("README.md", "falls", "rises"),
-        ("docs/figures/transport.svg", "0.59123456", "0.60123456"),
+        ("docs/figures/transport.svg", "120.5", "125.5"),
         ("docs/figures/transport.svg", ">AUC<", ">Utility<"),
     ],
 )
@@ -205,13 +205,13 @@ def test_the_findings_say_the_opposite_of_opposite_estimates():
     better = findings(estimates(-1), verdicts([], None))
     unclear = findings(estimates(width=0.5), verdicts([], None))
     for words in (
-        "Utility falls from 0.400 to 0.300",
+        "utility falls from 0.400 to 0.300",
         "model beats",
         "event rate",
         "update the model",
     ):
         assert (words in worse, words in better, words in unclear) == (True, False, False)
-    for words in ("Utility rises from 0.400 to 0.500", "does worse than"):
+    for words in ("utility rises from 0.400 to 0.500", "does worse than"):
         assert (words in worse, words in better, words in unclear) == (False, True, False)
     assert "does not clearly change" in unclear
     assert "No fix is confirmed" in unclear

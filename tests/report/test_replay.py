@@ -162,7 +162,7 @@ def test_stepping_shows_each_hours_values(opened):
     with opened(html([CAUGHT, (None, [10, 55, 10])], mute=2)) as tab:
         assert "patient-level data" in tab.text_content("#notice")
         assert "simulated" not in tab.inner_text("body")
-        assert "Lead time: 8 h" in tab.text_content("#story")
+        assert "Lead time: 8 h. First alert: hour 3." in tab.text_content("#story")
         assert tab.text_content("#threshold") == "threshold 50"
         expected = {
             3: ["17 h before onset", "Alert sounds (1 sounded so far)", "60", "83 /min", ""],

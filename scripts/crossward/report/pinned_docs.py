@@ -26,8 +26,11 @@ BLOCK = re.compile(
 )
 LINK = re.compile(r"""(?:\]\(|src=["'])(?:\./)?(?:docs/)?figures/(?:(\w+)/)?([\w-]+\.svg)""")
 NUMBER = re.compile(r"([-+−]?\d+(?:,\d{3})*(?:\.\d+%?|%))")  # whole numbers count as words
-WORDS_OF_SVG = re.compile(r'aria-label="([^"]*)"|>([^<]+)<')
-FINEST = 0.001  # a chart describes its marks to more digits than any machine agrees on
+SVG_TEXT = re.compile(r">([^<]+)<")
+# Points, lines and bars. The frames round them have a class, and a size that depends on fonts.
+SVG_MARK = re.compile(r"<(?:path|line) (?![^>]*class=)[^>]*>")
+SVG_PLACE = re.compile(r' (?:d|transform|[xy][12])="([^"]*)"')
+PIXELS = 2  # by which a mark may move
 
 
 def wanted(name: str, results: Path, estimates: pl.DataFrame, root: Path) -> dict[Path, str]:
@@ -57,6 +60,8 @@ def stale(files: dict[Path, str], root: Path) -> list[str]:
         pairs = zip([*has, "(the end)"], [*needs, "(the end)"], strict=False)
         if first := next((pair for pair in pairs if not alike(*pair)), None):
             lines.append(f"stale: {file.relative_to(root)}: {first[0]!r} should be {first[1]!r}")
+        elif file.suffix == ".svg" and _marks_moved(file.read_text("utf-8"), text):
+            lines.append(f"stale: {file.relative_to(root)}: its marks have moved")
     return lines
 
 
@@ -68,15 +73,25 @@ def alike(first: str, second: str) -> bool:
     for pair in zip(parts[0][1::2], parts[1][1::2], strict=True):
         one, other = (float(text.rstrip("%").replace(",", "").replace("−", "-")) for text in pair)
         digits = max(len(text.rstrip("%").partition(".")[2]) for text in pair)
-        if abs(one - other) > 1.5 * max(10.0**-digits, FINEST * max(1, abs(one)) * (digits > 4)):
+        if abs(one - other) > 1.5 * 10.0**-digits:
             return False
     return True
 
 
 def _lines(text: str, suffix: str) -> list[str]:
-    if suffix == ".svg":  # its geometry depends on the machine's fonts
-        return ["".join(found) for found in WORDS_OF_SVG.findall(text)]
+    if suffix == ".svg":
+        return SVG_TEXT.findall(text)
     return [re.sub(r"([ -])\1+", r"\1", line) for line in text.splitlines()]  # a table's padding
+
+
+def _marks_moved(first: str, second: str) -> bool:
+    def places(svg: str) -> list[float]:
+        geometry = " ".join(SVG_PLACE.findall(" ".join(SVG_MARK.findall(svg))))
+        return [float(own) for own in re.findall(r"-?\d+(?:\.\d+)?(?:e-?\d+)?", geometry)]
+
+    one, other = places(first), places(second)
+    pairs = zip(one, other, strict=False)
+    return len(one) != len(other) or any(abs(a - b) > PIXELS for a, b in pairs)
 
 
 def _filled(page: Path, name: str, results: Path, estimates: pl.DataFrame) -> str:

@@ -51,7 +51,7 @@ def _move(facts: _Facts, home: str, away: str, verdict: dict[str, Any]) -> str:
         verb = _by_sign(gap, "falls", "rises", "does not clearly change,")
         return f"{verb} from {' to '.join(ends)}"
 
-    words = [f"AUROC {change('auroc')}. Utility {change('utility', policy='frozen')}."]
+    words = [f"AUROC {change('auroc')}. Challenge utility {change('utility', policy='frozen')}."]
     if blamed := [PARTS[part].lower() for part in verdict["blamed"]]:
         words.append(f"To blame: {listed(blamed)}.")
     if (remedy := verdict["remedy"]) is None:

@@ -166,9 +166,10 @@ const tests = () => stay.channels.filter(({ panel }) => panel !== null);
 function story() {
   const onset = stay.onset === null ? "" : `Onset of ${data.outcome} at hour ${Number(stay.onset.toFixed(1))}.`;
   const lead = stay.lead === null ? "" : `Lead time: ${hours(stay.lead)}.`;
+  const first = stay.sounded.length ? `First alert: hour ${stay.sounded[0]}.` : "";
   const silent = reel.threshold === null ? `There is no threshold: ${reel.whyNone}.` : "";
   const who = [`Admission ${stay.id}`, ...stay.about].join(", ");
-  return [`${who}.`, onset, stay.meaning, lead, silent].filter(Boolean).join(" ");
+  return [`${who}.`, onset, stay.meaning, lead, first, silent].filter(Boolean).join(" ");
 }
 
 function onsetAt(hour) {
