@@ -9,22 +9,25 @@ from crossward.config.channels import Channel
 
 Provenance = Literal["physiological", "operational", "context"]
 Transform = Literal[
-    "last", "mean", "lowest", "highest", "spread", "trend", "deviation", "ratio",
+    "last", "mean", "lowest", "highest", "variability", "trend", "deviation", "ratio",
     "sirs", "qsofa", "news", "sofa",
     "since", "count", "frequency",
     "hour", "age", "male", "hours_in_hospital",
 ]  # fmt: skip
 
-BEDSIDE = {  # the channels that each bedside score reads
+BEDSIDE: dict[Transform, list[str]] = {  # the channels that each bedside score reads
     "sirs": ["Temp", "HR", "Resp", "PaCO2", "WBC"],
     "qsofa": ["Resp", "SBP"],
     "news": ["Resp", "O2Sat", "FiO2", "Temp", "SBP", "HR"],
     "sofa": ["Platelets", "Bilirubin_total", "MAP", "Creatinine"],
 }
 FACTS = {"hour", "age", "male", "hours_in_hospital"}
-NEED_HOURS = {"mean", "lowest", "highest", "spread", "trend", "frequency"}
-TAKE_HOURS = NEED_HOURS | {"deviation", "count"}
+NEED_HOURS = {"mean", "lowest", "highest", "variability", "trend", "frequency"}
+TAKE_HOURS = NEED_HOURS | {"deviation", "count", *BEDSIDE}
 CAN_POOL = {"since", "count", "frequency"}
+
+RATIOS = [["HR", "SBP"], ["BUN", "Creatinine"], ["O2Sat", "FiO2"]]
+ON_SUSPICION = ["Lactate"]  # ordered out of concern, more than with the rest of its panel
 
 
 class Feature(Section):
@@ -105,37 +108,50 @@ def built_in(channels: dict[str, Channel]) -> dict[str, Family]:
     panels: dict[str, list[str]] = {}
     for name, channel in channels.items():
         panels.setdefault(channel.panel, []).append(name)
-    vitals = panels.pop("vitals", [])
-    tests = [name for panel in panels.values() for name in panel]
+    vitals, alone = panels.pop("vitals", []), panels.pop("other", [])
+    # Sites differ in what a panel holds, so orders are followed by panel rather than by test.
+    orders = [*panels.values(), *([name] for name in alone)]
+    scores = [name for name in BEDSIDE if set(BEDSIDE[name]) & set(channels)]
 
     def each(transform: Transform, names: list[str], hours: int | None = None) -> list[Feature]:
         return [Feature(transform=transform, channels=names, hours=hours)] if names else []
 
-    def by_panel(transform: Transform, hours: int | None = None) -> list[Feature]:
+    def pooled(transform: Transform, sets: list[list[str]], hours: int | None) -> list[Feature]:
         return [
-            Feature(transform=transform, channels=panel, hours=hours, pooled=True)
-            for panel in panels.values()
+            Feature(transform=transform, channels=names, hours=hours, pooled=True)
+            for names in sets
+            if names
         ]
 
-    scores = [Feature(transform=name) for name in BEDSIDE if set(BEDSIDE[name]) & set(channels)]
-    ratios = [
-        Feature(transform="ratio", channels=pair)
-        for pair in (["HR", "SBP"], ["BUN", "Creatinine"], ["O2Sat", "FiO2"])
-        if set(pair) <= set(channels)
-    ]
     leaves: dict[str, tuple[str, Provenance, list[Feature]]] = {
-        "values": ("Latest values", "physiological", each("last", vitals + tests)),
+        "values": ("Latest values", "physiological", each("last", list(channels))),
         "dynamics": (
             "Recent course of the vital signs",
             "physiological",
-            each("mean", vitals, 6) + each("highest", vitals, 12) + each("deviation", vitals, 24),
+            each("mean", vitals, 6)
+            + each("highest", vitals, 12)
+            + each("variability", vitals, 8)
+            + each("deviation", vitals),
         ),
-        "bedside": ("Bedside scores and ratios", "physiological", scores + ratios),
-        "recency": ("Time since each measurement", "operational", each("since", vitals + tests)),
+        "bedside": (
+            "Bedside scores and ratios",
+            "physiological",
+            [Feature(transform=name, hours=hours) for name in scores for hours in (None, 8)]
+            + [Feature(transform="ratio", channels=p) for p in RATIOS if set(p) <= set(channels)],
+        ),
+        "recency": (
+            "Time since each measurement",
+            "operational",
+            each("since", vitals + [name for name in ON_SUSPICION if name in channels])
+            + pooled("since", orders, None),
+        ),
         "ordering": (
             "How often measurements are taken",
             "operational",
-            each("frequency", vitals, 12) + by_panel("frequency", 12),
+            each("frequency", vitals, 12)
+            + pooled("frequency", [vitals], 3)
+            + pooled("count", orders, 6)
+            + pooled("count", orders, 24),
         ),
         "clock": ("Hours since the stay began", "context", [Feature(transform="hour")]),
         "admission": (

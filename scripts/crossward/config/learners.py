@@ -13,15 +13,15 @@ class Learner(Section):
     kind: Literal["logistic", "boosted"] = "boosted"
     """L2 logistic regression on standardised features, or gradient-boosted trees."""
     penalty: float | None = Field(None, gt=0)
-    """The L2 penalty on coefficients or leaf values; by default, one that suits the kind."""
-    trees: int = Field(200, ge=1, le=5000)
+    """The L2 penalty on coefficients or leaf values; by default 1 (logistic) or 200 (boosted)."""
+    trees: int = Field(170, ge=1, le=5000)
     """Boosted: how many trees."""
-    depth: int = Field(4, ge=1, le=12)
+    depth: int = Field(5, ge=1, le=12)
     """Boosted: the depth of each tree."""
-    learning_rate: float = Field(0.05, gt=0, le=1)
+    learning_rate: float = Field(0.07, gt=0, le=1)
     """Boosted: how much of each tree is kept."""
-    min_leaf: float = Field(10, ge=0)
-    """Boosted: the least evidence in a leaf, roughly in positive hours."""
+    min_leaf: float = Field(60, ge=0)
+    """Boosted: the least evidence in a leaf, roughly in positive hours; less on small data."""
     feature_share: float = Field(0.3, gt=0, le=1)
     """Boosted: the share of the features that each tree may use."""
     negatives: float = Field(5, gt=0)
@@ -31,7 +31,7 @@ class Learner(Section):
 
 
 # The correction that a few hundred to a few thousand local admissions add to a source model.
-UPDATE = Learner(trees=100, depth=3, learning_rate=0.03)
+UPDATE = Learner(trees=60, depth=4, learning_rate=0.05)
 
 # Tells two sites apart.
-PROBE = Learner(trees=60, depth=4, learning_rate=0.2, feature_share=1)
+PROBE = Learner(trees=60, depth=4, learning_rate=0.2, feature_share=1, min_leaf=10, penalty=10)

@@ -38,7 +38,7 @@ def write(
     out_path: str | Path,
 ) -> None:
     """`build`, from Parquet to Parquet, in bounded memory."""
-    admissions = pl.read_parquet(admissions_path)
+    admissions = pl.read_parquet(admissions_path, glob=False)
     tables = (
         build(shard, admissions, family, name).to_arrow()
         for shard in _shards(hours_path, family.reads)

@@ -16,7 +16,8 @@ def columns(stays: Stays, feature: Feature) -> Iterator[tuple[str, pl.Expr]]:
     if transform in FACTS:
         yield stem, _fact(stays, transform)
     elif transform in SCORES:
-        yield stem, SCORES[transform](stays.last)
+        points = SCORES[transform](stays.last)
+        yield stem, _course(stays, "mean", points, hours) if hours else points
     elif transform == "ratio":
         above, below = map(stays.last, channels)
         yield f"{stem}:{'/'.join(channels)}", pl.when(below != 0).then(above / below)
@@ -42,8 +43,9 @@ def _charting(stays: Stays, transform: str, channels: list[str], hours: int | No
     taken = pl.sum_horizontal(stays.recorded(name).is_not_null() for name in channels)
     if transform == "since":
         return stays.since(taken > 0)
-    count = stays.count(taken, hours)
-    return count if transform == "count" else count / (stays.span(hours) * len(channels))
+    if transform == "count":
+        return stays.count(taken > 0, hours)
+    return stays.count(taken, hours) / (stays.span(hours) * len(channels))
 
 
 def _course(stays: Stays, transform: str, last: pl.Expr, hours: int | None) -> pl.Expr:
@@ -59,8 +61,8 @@ def _course(stays: Stays, transform: str, last: pl.Expr, hours: int | None) -> p
             return stays.window(last, hours, pl.min_horizontal)
         case "highest":
             return stays.window(last, hours, pl.max_horizontal)
-        case "spread":
-            return _course(stays, "highest", last, hours) - _course(stays, "lowest", last, hours)
+        case "variability":
+            return _course(stays, "mean", stays.keep((last - stays.earlier(last, 1)).abs()), hours)
         case "trend" if hours:
             return (last - stays.earlier(last, hours)).cast(pl.Float64) / hours
     raise ValueError(f"unknown transform {transform!r}")

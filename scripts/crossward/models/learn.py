@@ -1,10 +1,16 @@
 """Training a model, and its cross-validation models, from one sample of the hours."""
 
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+
 import numpy as np
 from numpy.typing import NDArray
+from threadpoolctl import threadpool_limits
 
 from crossward.config.learners import Learner
 from crossward.errors import InputError
+from crossward.models import logistic
 from crossward.models.fitted import Fitted
 from crossward.models.matrix import Matrix
 from crossward.models.sample import Sample, thin
@@ -30,7 +36,7 @@ def train(
     """A model of all the `rows`, then one without each fold 0, 1, ...
 
     The other arrays align with `rows`. With `offset`, a base log-odds, each model is a correction
-    to be added to it.
+    to be added to it. No learner reads `admission` or `to_onset`.
     """
     label = np.asarray(label, bool)
     weight = _sampling_weights(label, len(matrix.columns), learner, np.random.default_rng(seed))
@@ -40,14 +46,18 @@ def train(
         matrix.take(np.asarray(rows)[drawn]),
         label[drawn],
         weight[drawn],
-        None if offset is None else offset[drawn],
+        np.zeros(drawn.sum()) if offset is None else offset[drawn],
     )
-    models = [_fit(sample, learner, seed, threads, "the training data")]
-    if folds is not None:
-        for fold in range(int(folds.max()) + 1):
-            rest = sample.where(folds[drawn] != fold)
-            models.append(_fit(rest, learner, seed, threads, "a cross-validation split"))
-    return models
+    fit = _fitter(learner, seed)
+
+    def without(fold: int | None) -> Fitted:
+        if folds is None or fold is None:
+            return fit(_learnable(sample, "the training data"))
+        return fit(_learnable(sample.where(folds[drawn] != fold), "a cross-validation split"))
+
+    # Each model has one thread to itself: a sum shared among threads would round differently.
+    with threadpool_limits(1, "blas"), ThreadPoolExecutor(threads) as pool:
+        return list(pool.map(without, [None, *range(0 if folds is None else folds.max() + 1)]))
 
 
 def _sampling_weights(
@@ -63,18 +73,19 @@ def _sampling_weights(
     return thin(label, positives, rng) + thin(~label, negatives, rng)
 
 
-def _fit(sample: Sample, learner: Learner, seed: int, threads: int, what: str) -> Fitted:
+def _learnable(sample: Sample, what: str) -> Sample:
     if sample.label.all() or not sample.label.any():
         lacking = "negative" if sample.label.any() else "positive"
         raise InputError(
             f"No model can be fitted: {what} has no {lacking} hours. "
             "Check the outcome's columns, or use a larger source cohort."
         )
-    # Imported here, so that a logistic job does not pay for importing XGBoost.
+    return sample
+
+
+def _fitter(learner: Learner, seed: int) -> Callable[[Sample], Fitted]:
     if learner.kind == "logistic":
-        from crossward.models import logistic
+        return partial(logistic.fit, learner=learner)
+    from crossward.models import boosted  # a second to import, which logistic jobs are spared
 
-        return logistic.fit(sample, learner)
-    from crossward.models import boosted
-
-    return boosted.fit(sample, learner, seed=seed, threads=threads)
+    return partial(boosted.fit, learner=learner, seed=seed)

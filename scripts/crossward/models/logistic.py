@@ -1,12 +1,15 @@
-"""L2 logistic regression by Newton's method. Unlike scikit-learn's, it takes an offset."""
+"""L2 logistic regression by Newton's method.
+
+scikit-learn's takes no offset, and `stats.logistic` holds every product of two columns in memory.
+"""
 
 import numpy as np
 from numpy.typing import NDArray
-from threadpoolctl import threadpool_limits
 
 from crossward.config.learners import Learner
 from crossward.models.fitted import Linear
 from crossward.models.sample import Sample
+from crossward.stats.logistic import probability
 
 PENALTY = 1.0  # scikit-learn's C = 1
 MAX_STEPS = 100
@@ -27,8 +30,7 @@ def fit(sample: Sample, learner: Learner) -> Linear:
         scale[index] = np.sqrt(np.average(column**2, weights=sample.weight)) or 1
         column /= scale[index]
     penalty = np.append(np.full(count, learner.penalty or PENALTY), 0)
-    with threadpool_limits(1):  # sums split among threads would round differently
-        solution = _minimise(design, sample, penalty)
+    solution = _minimise(design, sample, penalty)
     slopes = solution[:count] / scale
     intercept = float(solution[count] - (slopes * centre).sum())
     return Linear(sample.columns, centre.tolist(), slopes.tolist(), intercept)
@@ -37,8 +39,7 @@ def fit(sample: Sample, learner: Learner) -> Linear:
 def _minimise(
     design: NDArray[np.float64], sample: Sample, penalty: NDArray[np.float64]
 ) -> NDArray[np.float64]:
-    label, weight = sample.label, sample.weight
-    offset = 0.0 if sample.offset is None else sample.offset
+    label, weight, offset = sample.label, sample.weight, sample.offset
 
     def loss(solution: NDArray[np.float64]) -> float:
         margin = design @ solution + offset
@@ -47,10 +48,9 @@ def _minimise(
         )
 
     solution = np.zeros(design.shape[1])
-    if sample.offset is None:
-        solution[-1] = sample.base_log_odds
+    solution[-1] = sample.intercept()
     for _ in range(MAX_STEPS):
-        risk = np.exp(-np.logaddexp(0, -(design @ solution + offset)))
+        risk = probability(design @ solution + offset)
         gradient = (weight * (risk - label)) @ design + penalty * solution
         scaled = design * np.sqrt(weight * risk * (1 - risk))[:, None]
         step = np.linalg.solve(scaled.T @ scaled + np.diag(penalty), gradient)

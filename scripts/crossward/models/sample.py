@@ -5,6 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from crossward.stats.logistic import probability
+
 
 @dataclass(frozen=True)
 class Sample:
@@ -12,15 +14,21 @@ class Sample:
     values: NDArray[np.float32]
     label: NDArray[np.bool_]
     weight: NDArray[np.float64]  # how many hours each row stands for
-    offset: NDArray[np.float64] | None
-
-    @property
-    def base_log_odds(self) -> float:
-        return float(np.log(self.weight[self.label].sum() / self.weight[~self.label].sum()))
+    offset: NDArray[np.float64]  # log-odds that the model adds to
 
     def where(self, kept: NDArray[np.bool_]) -> "Sample":
-        offset = None if self.offset is None else self.offset[kept]
-        return Sample(self.columns, self.values[kept], self.label[kept], self.weight[kept], offset)
+        return Sample(
+            self.columns, self.values[kept], self.label[kept], self.weight[kept], self.offset[kept]
+        )
+
+    def intercept(self) -> float:
+        """The shift of the offset that makes as many positive hours expected as observed."""
+        low, high = -30.0, 30.0
+        for _ in range(40):
+            middle = (low + high) / 2
+            excess = (self.weight * (probability(self.offset + middle) - self.label)).sum()
+            low, high = (low, middle) if excess > 0 else (middle, high)
+        return middle
 
 
 def thin(among: NDArray[np.bool_], size: int, rng: np.random.Generator) -> NDArray[np.float64]:
