@@ -3,14 +3,15 @@
 import csv
 import io
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import groupby
 from typing import Any
 
 from crossward.report.lookup import Move
 from crossward.report.wording import Cell
 
-FORMULA = r"^([=@\t\r]|[+-].*[^0-9.,%e+-])"  # what a spreadsheet would run, not show
+FORMULA = r"^(\s*[=+@-])"  # starts what a spreadsheet would run, not show
 MARKUP = re.compile(r"[\\`*\[\]|$~]|\b_|_\b")
 Row = dict[str, str | Cell]
 
@@ -37,8 +38,11 @@ class Table:
     def numeric(self) -> set[str]:
         return {column for row in self.rows for column in row if isinstance(row[column], Cell)}
 
-    def heading(self, row: Row) -> str:
-        return ": ".join(map(str, list(row.values())[: self.groups]))
+    def parts(self) -> Iterator[tuple[list[str], list[Row]]]:
+        """Runs of rows under their headings, the narrowest heading first."""
+        keys = self.columns[: self.groups][::-1]
+        for headings, rows in groupby(self.rows, lambda row: [str(row[key]) for key in keys]):
+            yield headings, list(rows)
 
     def csv(self, constants: dict[str, str]) -> str:
         """Intervals get columns of their own, and `constants` are repeated on every row."""
@@ -48,23 +52,24 @@ class Table:
             for column in self.columns
             for part in (("text", "low", "high") if column in ranged else ("text",))
         ]
-        lines = [[*(c if part == "text" else f"{c}, {part}" for c, part in parts), *constants]]
-        lines += (
-            [*(_plain(row.get(column, ""), part) for column, part in parts), *constants.values()]
-            for row in self.rows
-        )
+        header = [*(c if part == "text" else f"{c}, {part}" for c, part in parts), *constants]
         text = io.StringIO()
-        inert = ([re.sub(FORMULA, r"'\1", entry) for entry in line] for line in lines)
-        csv.writer(text).writerows(inert)
+        writer = csv.writer(text, lineterminator="\n")
+        writer.writerow(map(_plain, header))
+        for row in self.rows:
+            cells = (_plain(row.get(column, ""), part) for column, part in parts)
+            writer.writerow([*cells, *map(_plain, constants.values())])
         return "\N{BYTE ORDER MARK}" + text.getvalue()  # so that Excel reads it as UTF-8
 
     def markdown(self, footnote: str) -> str:
-        columns, numeric = self.columns, self.numeric
-        lines = [
-            map(_escaped, columns),
-            ("---:" if column in numeric else "---" for column in columns),
-            *((_escaped(str(row.get(column, ""))) for column in columns) for row in self.rows),
-        ]
+        columns, numeric = self.columns[self.groups :], self.numeric
+        lines = [list(map(_escaped, columns)), ["---:" if c in numeric else "---" for c in columns]]
+        for headings, rows in self.parts():
+            if headings:
+                lines.append(
+                    [f"**{_escaped(' · '.join(headings[::-1]))}**", *[""] * len(columns[1:])]
+                )
+            lines += ([_escaped(str(row.get(column, ""))) for column in columns] for row in rows)
         body = "\n".join(f"| {' | '.join(line)} |" for line in lines)
         return f"**{_escaped(self.title)}**\n\n{body}\n\n{_escaped(f'{self.caption} {footnote}')}\n"
 
@@ -117,9 +122,9 @@ def section(name: str, title: str, lead: str, blocks: Iterable[Block]) -> Sectio
     return Section(name, title, lead, [block for block in blocks if block])
 
 
-def _plain(entry: str | Cell, part: str) -> str:
+def _plain(entry: str | Cell, part: str = "text") -> str:
     if isinstance(entry, str):
-        return entry if part == "text" else ""
+        return re.sub(FORMULA, r"'\1", entry) if part == "text" else ""
     return re.sub(r"(?<=\d),(?=\d{3})", "", getattr(entry, part)).replace("−", "-")
 
 

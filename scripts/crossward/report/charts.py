@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import altair as alt
@@ -18,6 +18,7 @@ COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00"]
 SHAPES = ["circle", "square", "triangle-up", "diamond", "cross"]
 MOST_SERIES = len(COLOURS)
 WIDTH = 460  # of a panel with its labels
+NUMBERS = 40  # the width of the column that repeats the estimates
 THEME = {
     "font": FONT,
     "aria": False,
@@ -43,8 +44,7 @@ THEME = {
         "title": None,
         "labelFontSize": 11.5,
         "labelColor": INK,
-        "labelLimit": 170,
-        "columns": 2,
+        "labelLimit": 160,
         "offset": 10,
         "symbolOpacity": 1,
     },
@@ -74,55 +74,64 @@ def dots(
     form = form or wording.form_of(shown[0].value.metric)
     ends = [end for p in shown for end in (p.value.estimate, p.value.low, p.value.high, reference)]
     low, high = _extent(ends)
-    domain = [low - 0.04 * (high - low), high + 0.22 * (high - low)]  # room for the numbers
+    domain = [low - 0.04 * (high - low), high + 0.04 * (high - low)]
 
-    lines: dict[str, dict[str, list[Dot]]] = {}
-    for point in points:
-        lines.setdefault(point.group, {}).setdefault(point.label, []).append(point)
     labels, headings, marks, gaps, y = [], [], [], [], 0.0
-    for group, own in lines.items():
+    for group, lines in _arranged(points).items():
         if group:
-            headings.append({"y": y + 12, "text": group})
-            y += 22
-        for label, line in own.items():
-            drawn = [point for point in line if point.value]
-            height = 13 * max(len(drawn), 1) + 9
-            labels.append({"y": y + height / 2, "text": label, "edge": y})
-            marks += [
-                _mark(point.value, point.series)
-                | {"y": y + 11 + 13 * index, "text": wording.bare(point.value, form).text}
-                | {"end": point.value.estimate if point.value.high is None else point.value.high}
-                for index, point in enumerate(drawn)
-            ]
-            if not drawn:
-                gaps.append({"y": y + height / 2, "text": wording.reason(line[0].value)})
+            headings.append({"y": y + 13, "text": group})
+            y += 24
+        for label, line in lines.items():
+            height = 13 * len(line) + 9
+            labels.append({"y": y + height / 2, "text": label, "top": y, "foot": y + height})
+            labels[-1]["value"] = reference if all(point.value for point in line) else None
+            for index, point in enumerate(line):
+                entry = {"y": y + 11 + 13 * index, "text": wording.bare(point.value, form).text}
+                if point.value:
+                    marks.append(entry | _mark(point.value, point.series))
+                else:
+                    whose = f"{point.series}: " if point.series else ""
+                    gaps.append(entry | {"text": whose + str(entry["text"])})
             y += height
 
-    margin = min(190, 14 + round(6.3 * max(len(str(label["text"])) for label in labels)))
-    width = WIDTH - margin - 20
-    at = alt.Y("y:Q", scale=None)
+    margin = min(180, 16 + round(6.1 * max(len(str(label["text"])) for label in labels)))
+    width = WIDTH - margin - NUMBERS - 10
+    at, top = alt.Y("y:Q", scale=None), alt.Y("top:Q", scale=None)
     ticks = alt.Axis(format="~%" if form.endswith("%") else "~g", grid=False, title=axis)
     x = alt.X("value:Q", scale=alt.Scale(domain=domain, nice=False, zero=False), axis=ticks)
-    colour, shape = _series(series)
+    colour, shape = _series(series, marks)
 
     def text(rows: list[Spec], left: float, **style: Any) -> alt.Chart:
-        return _of(rows).mark_text(align="left", x=left, **style).encode(y=at, text="text:N")
+        style = {"align": "left", "fontSize": 11.5, "color": INK, "x": left} | style
+        return _of(rows).mark_text(**style).encode(y=at, text="text:N")
 
     layers = [
-        _of(labels)
-        .mark_rule(color=GRID, x=-margin, x2=width)
-        .encode(y=alt.Y("edge:Q", scale=None)),
-        _guide("x", reference),
+        _of(labels).mark_rule(color=GRID, x=-margin, x2=width + NUMBERS).encode(y=top),
+        _of([label for label in labels if label["value"] is not None])
+        .mark_rule(**_DASHED)
+        .encode(x="value:Q", y=top, y2="foot:Q"),
         _of(marks).mark_rule(strokeWidth=1.6).encode(x="low:Q", x2="high:Q", y=at, color=colour),
         _of(marks).mark_point(**_POINT).encode(x=x, y=at, color=colour, shape=shape),
-        _of(marks)
-        .mark_text(align="left", dx=7, fontSize=10.5, color=MUTED)
-        .encode(x="end:Q", y=at, text="text:N"),
-        text(labels, -margin, fontSize=11.5, color=INK, limit=margin - 6),
-        text(headings, -margin, fontSize=11.5, color=MUTED, fontWeight="bold", limit=WIDTH - 20),
+        text(marks, width + NUMBERS, align="right", fontSize=11),
+        text(labels, -margin, limit=margin - 6),
+        text(headings, -margin, color=MUTED, fontWeight="bold", limit=WIDTH - 20),
         text(gaps, 4, fontSize=10.5, color=MUTED, fontStyle="italic", limit=width),
     ]
     return _panel(layers, title, width, y)
+
+
+def _arranged(points: Sequence[Dot]) -> dict[str, dict[str, list[Dot]]]:
+    """By group and label. A reason that a whole line or series shares is not repeated."""
+    drawn = {point.series for point in points if point.value}
+    groups: dict[str, dict[str, list[Dot]]] = {}
+    for point in points:
+        if point.series in drawn and (point.value or point.value.note):
+            groups.setdefault(point.group, {}).setdefault(point.label, []).append(point)
+    for lines in groups.values():
+        for label, line in lines.items():
+            if not any(p.value for p in line) and len({wording.reason(p.value) for p in line}) == 1:
+                lines[label] = [replace(line[0], series="" if line[1:] else line[0].series)]
+    return groups
 
 
 def curves(
@@ -132,10 +141,11 @@ def curves(
     *,
     forms: tuple[str, str] = ("~g", "~g"),
     guides: Sequence[Sequence[tuple[float, float]]] = (),
+    baselines: dict[str, list[tuple[float, float]]] | None = None,
     log: tuple[bool, bool] = (False, False),
     joined: bool = True,
 ) -> Spec | None:
-    """Each series along x, with intervals. `guides` are dashed lines to compare with."""
+    """Each series along x, with intervals. Guides are dashed, as are a series' own baselines."""
     marks = [
         _mark(value, name) | {"x": value.x}
         for name, values in lines.items()
@@ -155,9 +165,10 @@ def curves(
             (alt.X, alt.Y), ("x", "value"), axes, forms, log, strict=True
         )
     )
-    colour, shape = _series(list(lines))
+    colour, shape = _series(list(lines), marks)
     layers = [
         *map(_dashed, guides),
+        *(_dashed(line, name).encode(color=colour) for name, line in (baselines or {}).items()),
         _of(marks).mark_rule(opacity=0.55).encode(x="x:Q", y="low:Q", y2="high:Q", color=colour),
         _of(marks).mark_line(strokeWidth=1.6).encode(x=x, y=y, color=colour) if joined else None,
         _of(marks).mark_point(**_POINT | {"size": 36}).encode(x=x, y=y, color=colour, shape=shape),
@@ -174,7 +185,7 @@ def scatter(
     level: float,
     diagonal: bool = False,
 ) -> Spec | None:
-    """One named point each, with intervals both ways. Dashed lines mark `level`."""
+    """Two AUCs for each name, with intervals both ways. A dashed line marks `level`."""
     marks = [
         _mark(y, name) | {"x": x.estimate, "left": x.low, "right": x.high}
         for name, x, y in points
@@ -184,14 +195,15 @@ def scatter(
         return None
     across = [mark[key] for mark in marks for key in ("x", "left", "right")]
     up = [mark[key] for mark in marks for key in ("value", "low", "high")]
-    spans = [_extent([*ends, level]) for ends in ([across + up] * 2 if diagonal else [across, up])]
+    ranges = [across + up] * 2 if diagonal else [[*across, 1], up]
+    spans = [_extent([*ends, level]) for ends in ranges]
     scales = [alt.Scale(domain=list(span), zero=False, nice=False, padding=10) for span in spans]
     x, y = alt.X("x:Q", title=axes[0], scale=scales[0]), alt.Y("value:Q", title=axes[1])
-    colour, shape = _series(names)
+    colour, shape = _series(names, marks)
     bar = _of(marks).mark_rule(opacity=0.4)
     layers = [
         _dashed([(end, end) for end in spans[0]]) if diagonal else None,
-        _guide("y", level),
+        _dashed([(end, level) for end in spans[0]]),
         bar.encode(x="x:Q", y="low:Q", y2="high:Q", color=colour),
         bar.encode(x="left:Q", x2="right:Q", y="value:Q", color=colour),
         _of(marks)
@@ -201,31 +213,7 @@ def scatter(
     return _panel(layers, title, WIDTH - 80, 280)
 
 
-def bars(title: str, axes: tuple[str, str], shares: dict[str, list[Value]]) -> Spec | None:
-    """Shares in bins that start at x, the series side by side."""
-    marks = [
-        _mark(value, name) | {"x": wording.number(value.x or 0, ".3g")}
-        for name, values in shares.items()
-        for value in values
-        if value
-    ]
-    if not marks:
-        return None
-    chart = (
-        _of(marks)
-        .mark_bar()
-        .encode(
-            x=alt.X("x:O", sort=None, title=axes[0], axis=alt.Axis(labelAngle=0)),
-            xOffset=alt.XOffset("series:N", sort=list(shares)),
-            y=alt.Y("value:Q", title=axes[1], axis=alt.Axis(format="~%")),
-            color=alt.Color(
-                "series:N", scale=alt.Scale(domain=list(shares), range=["#b9c1ca", INK])
-            ),
-        )
-    )
-    return _panel([chart], title, WIDTH - 80, 150)
-
-
+_DASHED: Spec = {"color": MUTED, "strokeDash": [3, 3], "strokeWidth": 1}
 _POINT: Spec = {"filled": True, "size": 55, "opacity": 1}
 
 
@@ -237,33 +225,26 @@ def _mark(value: Value, series: str) -> Spec:
     return {"series": series, "value": value.estimate, "low": value.low, "high": value.high}
 
 
-def _series(names: list[str]) -> tuple[alt.Color, alt.Shape]:
+def _series(names: list[str], marks: list[Spec]) -> tuple[alt.Color, alt.Shape]:
     """Past five series, colours and shapes come round again in new pairs."""
-    legend: Spec = {} if len(names) > 1 else {"legend": None}
+    drawn = [name for name in names if any(mark["series"] == name for mark in marks)]
+    columns = 3 if sum(map(len, drawn[:3])) < 50 else 2
+    legend = alt.Legend(values=drawn, columns=columns) if len(names) > 1 else None
     shapes = [SHAPES[(i + i // MOST_SERIES) % MOST_SERIES] for i in range(len(names))]
     return (
-        alt.Color("series:N", scale=alt.Scale(domain=names, range=COLOURS), **legend),
-        alt.Shape("series:N", scale=alt.Scale(domain=names, range=shapes), **legend),
+        alt.Color("series:N", scale=alt.Scale(domain=names, range=COLOURS), legend=legend),
+        alt.Shape("series:N", scale=alt.Scale(domain=names, range=shapes), legend=legend),
     )
 
 
-def _guide(channel: str, at: float | None) -> alt.Chart | None:
-    if at is None:
-        return None
-    encoding: Spec = {channel: "value:Q"}
-    return _of([{"value": at}]).mark_rule(color=MUTED, strokeDash=[3, 3]).encode(**encoding)
-
-
-def _dashed(points: Sequence[tuple[float, float]]) -> alt.Chart:
-    line = _of([{"x": x, "value": y} for x, y in points])
-    return line.mark_line(color=MUTED, strokeDash=[3, 3], strokeWidth=1).encode(
-        x="x:Q", y="value:Q"
-    )
+def _dashed(points: Sequence[tuple[float, float]], series: str = "") -> alt.Chart:
+    line = _of([{"x": x, "value": y, "series": series} for x, y in points])
+    return line.mark_line(**_DASHED).encode(x="x:Q", y="value:Q")
 
 
 def _log_ticks(marks: list[Spec], field: str) -> Spec:
     low, high = (math.log10(end) for end in _extent([mark[field] for mark in marks]))
-    steps = (1, 3) if high - low > 2 else (1, 2, 5)
+    steps = (1,) if high - low > 3 else (1, 3) if high - low > 1.4 else (1, 2, 5)
     powers = range(math.floor(low) - 1, math.ceil(high) + 1)
     return {"values": [step * 10**power for power in powers for step in steps]}
 

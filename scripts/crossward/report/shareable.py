@@ -10,6 +10,7 @@ from crossward.config.study import Config
 from crossward.report.suppression import (
     FEW,
     FEW_ADMISSIONS,
+    FEW_EVENTS,
     MASKED,
     SMALL_CELL,
     WITHHELD,
@@ -19,6 +20,7 @@ from crossward.report.suppression import (
 )
 from crossward.schemas import TOO_LITTLE
 from crossward.sources import check
+from crossward.sources.flow import AFTER_ONSET
 
 FORMAT = 1  # of the files in a results folder
 
@@ -103,17 +105,23 @@ def _verdict(entry: Row, estimates: pl.DataFrame, config: Config) -> Row:
 def _flow(flow: pl.DataFrame, site: str, estimates: pl.DataFrame, config: Config) -> list[Row]:
     """What was read, less what was left out, was kept: so a small step hides what was read."""
     steps, closed = flow.filter(site=site).to_dicts(), not config.is_open(site)
-    tiny = estimates.filter(analysis="cohort", note=FEW_ADMISSIONS).select("boundary", "cohort")
-    has_tiny_cohort = any(
-        cohort.site == site and cohort.name == name
-        for boundary, name in tiny.rows()
+    notes = {
+        note
+        for boundary, name, note in estimates.filter(analysis="cohort", metric="event_share")
+        .select("boundary", "cohort", "note")
+        .rows()
         for cohort in config.all_boundaries[boundary].cohorts
-    )
+        if (cohort.site, cohort.name) == (site, name)
+    }
+
+    def rests_on_few(step: Row) -> bool:
+        return small(step["admissions"]) or (step["reason"] == AFTER_ONSET and FEW_EVENTS in notes)
+
     shown = [dict(step) for step in steps]
     for column in ("admissions", "rows"):
-        hidden = [closed and (small(s[column]) or small(s["admissions"])) for s in steps]
+        hidden = [closed and (small(s[column]) or rests_on_few(s)) for s in steps]
         unbalanced = any(h and s["action"] != "noted" for h, s in zip(hidden, steps, strict=True))
-        totals = ("read", "kept") if has_tiny_cohort else ("read",) if unbalanced else ()
+        totals = ("read", "kept") if FEW_ADMISSIONS in notes else ("read",) if unbalanced else ()
         for step, hide in zip(shown, hidden, strict=True):
             count = step[column]
             withheld = count and (hide or step["action"] in totals)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from crossward.report import terms, wording
 from crossward.report.blocks import Row, Table
 from crossward.report.lookup import Audit, Estimates, Study, Value, place
+from crossward.report.sections.families import losing_signal
 from crossward.report.sections.subgroups import flag, group_label
 from crossward.report.suppression import WITHHELD
 from crossward.report.wording import PARTS, POLICIES, Cell, bare, capital, cell, heading, listed
@@ -82,7 +83,8 @@ class Memo:
             )
         said = f"Its alerts are {BEATS[self.verdict['beats_silence']]} no alerts"
         if clock := self.verdict["beats_clock"]:
-            said += f", and {BEATS[clock]} alerting on length of stay alone"
+            turns = (clock == "yes") != (self.verdict["beats_silence"] == "yes")
+            said += f", {'but' if turns else 'and'} {BEATS[clock]} alerting on length of stay alone"
         if not self.verdict["limits"]:
             said += ". No limits were set, so this does not say whether that is good enough"
         return said + "."
@@ -94,7 +96,7 @@ class Memo:
         muting = f"muted for {wording.hours(alerts.mute)}" if alerts.mute else "none muted"
         says = {
             "sensitivity": f"of 100 with {outcome} are warned in the {window} before onset",
-            "lead_time": f"hours’ warning at the median, counting only those {window}",
+            "lead_time": f"hours’ warning at the median (at most {alerts.window:g} are counted)",
             "alerts_per_100_days": f"alerts per 100 patient-days ({muting})",
             "false_alarm_share": f"of 100 without {outcome} are alerted at least once",
         }
@@ -110,7 +112,7 @@ class Memo:
         found = {}
         if self.judged:
             found = {
-                "Limits": " ".join(self._limits()),
+                "Limits": "\n".join(self._limits()),
                 "Against home" if self.moved else "Utility": self._against_home(),
                 "Why": self._why() if self.moved else "",
                 "Cheapest fix": self._fix(),
@@ -131,7 +133,8 @@ class Memo:
     def fix(self) -> str:
         if remedy := self.verdict["remedy"]:
             return "None needed" if remedy == "frozen" else POLICIES[remedy][0]
-        return "None confirmed" if self.judged else wording.ABSENT
+        tried = self.judged and self.audit.at(self.cohort, "remedy")
+        return "None confirmed" if tried else wording.ABSENT
 
     def _limits(self) -> Iterator[str]:
         for name, status in self.verdict["limits"].items():
@@ -162,10 +165,13 @@ class Memo:
             "separation": "the scores tell cases from others less well here",
         }
         blamed = [
-            f"{causes[p]} (costing {bare(parts.one(p), BRIEF)})" for p in self.verdict["blamed"]
+            f"{capital(causes[part])}. That costs {bare(parts.one(part), BRIEF)}."
+            for part in self.verdict["blamed"]
         ]
+        if "separation" in self.verdict["blamed"]:
+            blamed[-1] = f"{blamed[-1]} {losing_signal(self.study, self.verdict)}".strip()
         if blamed:
-            return capital("; ".join(blamed)) + "."
+            return "\n".join(blamed)
         if self.verdict["worse_than_home"] == "yes":
             return (
                 "Unexplained: the loss is real, but none of event rate, threshold and separation "
@@ -194,7 +200,8 @@ class Memo:
         if unconfirmed:
             return (
                 f"None is confirmed. One remedy ({POLICIES[unconfirmed][0].lower()}) seemed to "
-                f"{aim} on half of the admissions, but the other half did not confirm it."
+                f"{aim} on half of the admissions, but the other half did not confirm it. "
+                "The results of all are under “Diagnosis and remedies”."
             )
         if not remedy:
             tried = self.audit.at(self.cohort, "remedy")
@@ -211,24 +218,25 @@ class Memo:
                 ("sensitivity", "cases warned", ".0%"),
                 ("alerts_per_100_days", "alerts per 100 patient-days", ",.0f"),
             )
-            if before.one(metric) and after.one(metric)
         ]
         threshold = after.one("threshold")
         return (
             f"{name}{f' (alert at {cell(threshold)})' if threshold else ''}. "
             f"Needs: {needs.lower()}."
-            + (f" On admissions not used to choose it, {listed(changes)}." if changes else "")
+            f" On admissions not used to choose it, {listed(changes)}."
         )
 
     def _timing(self) -> str:
         early, first = self.frozen("burden").one("early_share"), self.frozen().one("utility_early")
         window = wording.hours(self.study.config.alerts.window)
-        said = [
-            early
-            and f"{bare(early, '.0%')} of cases are first alerted over {window} before onset.",
-            first and f"In a stay’s first 48 hours, utility is {cell(first, BRIEF)}.",
-        ]
-        return " ".join(sentence for sentence in said if isinstance(sentence, str))
+        said = []
+        if early:
+            said.append(
+                f"{bare(early, '.0%')} of cases are first alerted over {window} before onset."
+            )
+        if first:
+            said.append(f"In a stay’s first 48 hours, utility is {cell(first, BRIEF)}.")
+        return " ".join(said)
 
     def _units(self) -> str:
         units: dict[str, list[str]] = {}
@@ -247,7 +255,7 @@ class Memo:
         said = [f"{words}: {listed(names)}." for words, names in sorted(flags.items()) if words]
         if "" in flags and not any("than the rest" in words for words in flags):
             said.insert(0, "No group is shown to fare worse than the rest.")
-        return " ".join(said)
+        return "\n".join(said)
 
     def _judged_on(self) -> str:
         rests_on = self.frozen().one("utility")
@@ -309,9 +317,10 @@ def overview(study: Study) -> Table:
 
 def _round(value: Value) -> Cell:
     """Shares as so many of 100; a small rate keeps a decimal."""
-    if wording.form_of(value.metric).endswith("%") and value:
+    if wording.form_of(value.metric).endswith("%"):
         whole = cell(value, ".0%")
-        return Cell(*(text.removesuffix("%") for text in (whole.text, whole.low, whole.high)))
+        text, low, high = (end.removesuffix("%") for end in (whole.text, whole.low, whole.high))
+        return Cell(text, low, high, whole.missing)
     return cell(value, ",.0f" if (value.number or 0) >= 20 else ".1f")
 
 

@@ -3,6 +3,7 @@
 docs/report.md states the rules. Rows are dictionaries here, and are changed in place.
 """
 
+import math
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from typing import Any
@@ -22,13 +23,14 @@ FEW_EVENTS = f"{TOO_LITTLE}: {FEW} events"
 FEW_OTHERS = f"{WITHHELD}: {FEW} admissions without an event"
 REVEALING = f"{WITHHELD}: it would reveal a small count"
 SMALL_CELL = (FEW_ADMISSIONS, FEW_EVENTS, FEW_OTHERS)
-ABOVE, BELOW = f"{REVEALING}; above the rest", f"{REVEALING}; below the rest"
+ABOVE, BELOW, ALIKE = (f"{REVEALING}; {side} the rest" for side in ("above", "below", "like"))
+BOUNDED = f"{WITHHELD}: a count is {FEW}, so it is "  # then `at least 90%` or `at most 5%`
 MASKED = "(small groups)"  # stands for levels so rare that a name might be an id
 OUR_LEVELS = ("female", "male", UNRECORDED)
 COARSER = {"sweep": 3, "decision_curve": 2}  # one point in this many is kept
 # Each share, with the measures that give its count away.
 SHARES = {
-    "sensitivity": ("sensitivity_difference", "alerted_per_case", "lead_time"),
+    "sensitivity": ("sensitivity_difference", "alerted_per_case"),
     "false_alarm_share": ("false_alarm_share_difference", "alerted_per_case"),
     "early_share": (),
     "only_early_share": (),
@@ -114,6 +116,8 @@ def _mark_cells(rows: list[Row]) -> None:
                 row["withheld"] = reason
         if row["metric"] == "left_out_as_source_patients" and small(row["estimate"]):
             row["withheld"] = f"{WITHHELD}: {FEW}"
+        if row["metric"].endswith("lead_time") and row["note"] == TOO_LITTLE:
+            row.setdefault("withheld", TOO_LITTLE)  # it may be one patient's
         if "_early" in row["metric"] and row["metric"] not in SHARES:
             row["no_events"] = True  # else the late events follow by subtraction
 
@@ -139,14 +143,22 @@ def _mark_shares(rows: list[Row]) -> None:
             shares = [r for r in partition if r["metric"] == metric and r["estimate"] is not None]
             cells = [_split(row) for row in shares]
             for index in to_hide(cells):
-                share, (count, rest) = shares[index], cells[index]
-                bound = FEW if small(count) else f"all but {FEW}" if small(rest) else None
-                says = bound and count + rest >= 2 * LEAST and not share.get("no_events")
-                note = f"{WITHHELD}: {bound} of {count + rest:,}" if says else REVEALING
-                share.setdefault("withheld", TOO_LITTLE if share["note"] == TOO_LITTLE else note)
+                share = shares[index]
+                share.setdefault("withheld", _bound(share, *cells[index]))
                 for name in related:
                     for row in by_metric.get((share["subgroup"], name), ()):
                         row.setdefault("withheld", REVEALING)
+
+
+def _bound(share: Row, count: int, rest: int) -> str:
+    """What "<11" says of a share, and no more."""
+    total = count + rest
+    if share["note"] == TOO_LITTLE:
+        return TOO_LITTLE
+    if small(count) == small(rest):
+        return REVEALING
+    most = math.ceil(100 * (LEAST - 1) / total)
+    return BOUNDED + (f"at most {most}%" if small(count) else f"at least {100 - most}%")
 
 
 def _mark_differences(rows: list[Row], source: str) -> None:
@@ -155,11 +167,13 @@ def _mark_differences(rows: list[Row], source: str) -> None:
     def basis(row: Row) -> Hashable:
         return row["model"], row["repeat"], "_early" in row["metric"]
 
-    home = [row for row in rows if row["cohort"] == source and "withheld" in row]
     hidden = {
-        basis(row): row["withheld"]
-        for row in home
-        if row["subgroup"] == "all" and row["metric"].startswith(("auroc", "age_mean"))
+        basis(row)
+        for row in rows
+        if (row["cohort"], row["subgroup"]) == (source, "all")
+        and row["analysis"] in ("performance", "repeats", "cohort")
+        and row["metric"] in ("auroc", "auroc_early", "age_mean")
+        and "withheld" in row
     }
     for row in rows:
         if row["versus"] == source and basis(row) in hidden:
@@ -173,7 +187,7 @@ def _without_rare_names(rows: list[Row]) -> Iterator[Row]:
         column, _, level = row["subgroup"].partition("=")
         if column != "age" and level not in OUR_LEVELS:
             row["subgroup"] = f"{column}={MASKED}"
-    for row in rows:
+    for row in sorted(rows, key=lambda row: row["subgroup"].endswith(MASKED)):  # nor their order
         rare_bin = row["metric"] == "observed" and row.get("nameless")  # its x is their mean score
         if not rare_bin and row["metric"].partition(":")[2] not in balanced:
             yield row
@@ -186,7 +200,7 @@ def _blanked(row: Row) -> Row:
         row["admissions"] = None
     if row.get("withheld") == REVEALING and row["versus"] == "rest" and row["low"] is not None:
         # That a group fares worse gives no count away, and a committee must hear it.
-        row["withheld"] = ABOVE if row["low"] > 0 else BELOW if row["high"] < 0 else REVEALING
+        row["withheld"] = ABOVE if row["low"] > 0 else BELOW if row["high"] < 0 else ALIKE
     if "withheld" in row:
         row |= {"estimate": None, "low": None, "high": None, "note": row["withheld"]}
     row["note"] = row["note"] or row.get("counts")

@@ -15,9 +15,10 @@ def chose_nothing(audit: Audit) -> bool:
 def threshold(audit: Audit) -> str:
     source, value = place(audit.move.source), audit.threshold
     if not value:
-        return f"It never alerts: at {source}, {value.note}."
-    origin = f"picked at {source}" if audit.model.threshold is None else "as given"
-    return f"An alert is a score of {cell(value)} or more, {origin}."
+        return f"There is no threshold at {source} ({value.note}), so it never alerts."
+    if (given := audit.model.threshold) is not None:
+        return f"An alert is a score of {wording.number(given, '.12g')} or more, as given."
+    return f"An alert is a score of {cell(value)} or more, picked at {source}."
 
 
 def outcome(study: Study, move: Move) -> str:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from crossward.report.lookup import Value
 from crossward.report.suppression import (
+    BOUNDED,
     FEW,
     FEW_ADMISSIONS,
     FEW_EVENTS,
@@ -21,9 +22,9 @@ MEASURES = {
     "auroc": ("AUROC", PLAIN),
     "auprc": ("AUPRC", PLAIN),
     "auroc_hour_matched": ("AUROC, hour-matched", PLAIN),
-    "auroc_early": ("AUROC, first 48 h", PLAIN),
+    "auroc_early": ("AUROC, first 48 hours", PLAIN),
     "utility": ("Utility", PLAIN),
-    "utility_early": ("Utility, first 48 h", PLAIN),
+    "utility_early": ("Utility, first 48 hours", PLAIN),
     "utility_gain": ("Gain in utility", SIGNED),
     "threshold": ("Threshold", ".4g"),
     "sensitivity": ("Cases warned in time", PERCENT),
@@ -98,7 +99,7 @@ def reason(value: Value) -> str:
         return TOO_LITTLE
     if note.startswith((REVEALING, FEW_OTHERS)):
         return WITHHELD
-    return note.removeprefix(f"{WITHHELD}: ") if FEW in note else note
+    return FEW if note == f"{WITHHELD}: {FEW}" else note.removeprefix(BOUNDED)
 
 
 def admissions(value: Value) -> Cell:

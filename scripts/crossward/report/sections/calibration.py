@@ -1,6 +1,7 @@
 """Do the scores still mean what they meant?"""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from crossward.report import charts
 from crossward.report.blocks import Figure, Row, Section, Table, section
@@ -10,18 +11,18 @@ from crossward.report.sections import common
 from crossward.report.sections.common import measures
 
 SUMMARY = ("observed_expected", "calibration_intercept", "calibration_slope", "brier")
-MOST_HISTOGRAMS = 12
+HOURS = {"positive_hours": "Positive hours", "negative_hours": "Other hours"}
 
 
 def build(study: Study) -> Section:
     audits = study.audits
     risks = [audit for audit in audits if audit.model.is_probability]
     batches = [(audit, batch) for audit in risks for batch in common.batches(audit.move)]
-    moves, histograms = common.moves(audits), list(common.cohorts(audits))
+    moves = common.moves(audits)
     return section(
         "calibration",
         "Calibration and net benefit" if risks else "Scores",
-        "A calibrated score of 2% is followed by onset in 2% of such hours. That matters wherever "
+        "If scores are calibrated, 2% of the hours that score 2% are positive. That matters where "
         "staff read the score as a risk."
         if risks
         else "These scores are not declared to be probabilities, so calibration is not assessed.",
@@ -58,16 +59,16 @@ def build(study: Study) -> Section:
             Figure(
                 "scores",
                 "Scores by outcome",
-                "The further apart the two sets of bars, the better the scores separate. If both "
-                "have moved from where they are at home, the scale has shifted. The first and "
-                "last bins are open-ended."
-                + (
-                    f" The first {MOST_HISTOGRAMS} are drawn; curves.parquet has them all."
-                    if len(histograms) > MOST_HISTOGRAMS
-                    else ""
-                ),
+                "The share of hours that would alert at each threshold. The scores separate well "
+                "where positive hours stay high while the other hours have fallen. If a place’s "
+                "lines lie beside home’s in both panels, the scale has shifted there.",
                 moves,
-                [_histogram(audit, cohort) for audit, cohort, _ in histograms[:MOST_HISTOGRAMS]],
+                [
+                    _distribution(audit, batch, metric)
+                    for audit in audits
+                    for batch in common.batches(audit.move)
+                    for metric in HOURS
+                ],
                 folded=bool(risks),
             ),
         ],
@@ -102,9 +103,10 @@ def _reliability(audit: Audit, cohorts: list[str]) -> Spec | None:
 
 
 def _net_benefit(audit: Audit, cohorts: list[str]) -> Spec | None:
-    guides = []
-    for line in _lines(audit, cohorts, "decision_curve", "net_benefit_alert_all").values():
-        guides += [_down_to_zero([(v.x, v.number) for v in line if v.x and v.number is not None])]
+    alert_all = {
+        name: _down_to_zero([(v.x, v.number) for v in line if v.x and v.number is not None])
+        for name, line in _lines(audit, cohorts, "decision_curve", "net_benefit_alert_all").items()
+    }
     lines = _lines(audit, cohorts, "decision_curve", "net_benefit")
     reach = max((value.x or 0 for line in lines.values() for value in line if value), default=0)
     return charts.curves(
@@ -112,7 +114,8 @@ def _net_benefit(audit: Audit, cohorts: list[str]) -> Spec | None:
         ("Risk at which one would act", "Net benefit per hour"),
         lines,
         forms=("~%", "~g"),
-        guides=[[(0, 0), (reach, 0)], *guides],
+        guides=[[(0, 0), (reach, 0)]],
+        baselines=alert_all,
     )
 
 
@@ -125,10 +128,15 @@ def _down_to_zero(line: list[tuple[float, float]]) -> list[tuple[float, float]]:
     return [*above, (x + (next_x - x) * y / (y - next_y), 0)]
 
 
-def _histogram(audit: Audit, cohort: str) -> Spec | None:
-    rows = audit.at(cohort, "score_distribution")
-    return charts.bars(
-        f"{audit.label} at {audit.move.label(cohort)}",
-        ("Score, from", "Share of hours"),
-        {"Other hours": rows.each("negative_hours"), "Positive hours": rows.each("positive_hours")},
-    )
+def _distribution(audit: Audit, cohorts: list[str], metric: str) -> Spec | None:
+    """Bins are summed from the top: suppression can leave cohorts with bins of unlike widths."""
+    lines = {
+        name: [
+            replace(start, estimate=sum(value.estimate or 0 for value in bins[index:]))
+            for index, start in enumerate(bins)
+            if index and start  # the first bin has no lower end
+        ]
+        for name, bins in _lines(audit, cohorts, "score_distribution", metric).items()
+    }
+    axes = "Score", f"{HOURS[metric]} at this score or more"
+    return charts.curves(audit.title, axes, lines, forms=("~g", "~%"))

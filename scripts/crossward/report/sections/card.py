@@ -34,7 +34,7 @@ def _entries(study: Study, audit: Audit) -> dict[str, str]:
         "Output": f"Each hour, a {scale}. {terms.outcome(study, move)}",
         "Alerts": terms.threshold(audit),
         "Development": _development(study, audit),
-        "Performance": " ".join(results),
+        "Performance": "\n".join(results),
         "Not covered": "Any other place, period or threshold, and any effect on care or outcomes.",
     }
 
@@ -58,7 +58,7 @@ def _inputs(study: Study, audit: Audit) -> str:
     kinds: dict[str, list[str]] = {}
     for name, family in study.config.leaves(audit.model.rule or audit.model.features).items():
         kinds.setdefault(str(family.provenance), []).append(in_sentence(study.family_label(name)))
-    return " ".join(f"{kind.capitalize()}: {'; '.join(names)}." for kind, names in kinds.items())
+    return "\n".join(f"{kind.capitalize()}: {'; '.join(names)}." for kind, names in kinds.items())
 
 
 def _development(study: Study, audit: Audit) -> str:

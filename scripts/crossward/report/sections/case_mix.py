@@ -7,7 +7,7 @@ from crossward.report.blocks import Block, Figure, Row, Table
 from crossward.report.charts import Dot, Spec
 from crossward.report.lookup import Move, Study, place
 from crossward.report.sections import common
-from crossward.report.wording import SIGNED, Cell, capital, cell
+from crossward.report.wording import SIGNED, capital, cell
 
 COVARIATES = {"case_mix_admission": "Facts at admission", "case_mix_early": "And the first 6 hours"}
 FACTS = {"hours_in_hospital": "Hours in hospital before", "male": "Male sex"}
@@ -50,7 +50,8 @@ def _rows(study: Study) -> Iterator[Row]:
             before, after = (cell(weights.one(f"mean_smd_{when}")) for when in ("before", "after"))
             yield row | {
                 "Covariates": label,
-                "Imbalance": before if before.missing else Cell(f"{before} → {after}"),
+                "Imbalance before": before,
+                "Imbalance after": after,
                 "Propensity AUC": cell(weights.one("propensity_auc")),
                 "Effective sample": cell(weights.one("effective_share"), ".0%"),
                 "Utility, reweighted": cell(own.one("utility_reweighted")),

@@ -35,7 +35,7 @@ def table1(study: Study, move: Move, *, folded: bool = False) -> Table:
         rows = [{"Cohort": name, **own} for name, own in described.items()]
     return Table(
         f"table1{suffix(study, move)}",
-        f"Table 1. Cohort characteristics: {move.title}",
+        f"{'' if suffix(study, move) else 'Table 1. '}Cohort characteristics: {move.title}",
         "Every admission of each cohort, with its whole stored record.",
         "describe",
         [move],

@@ -7,8 +7,6 @@ from crossward.report.sections.cohorts import table1
 from crossward.report.suppression import FEW, WITHHELD
 from crossward.report.wording import ABSENT, Cell, capital
 
-STRAYS = "A few values"  # findings that start so, and say no more, are only in the full table
-
 
 def build(study: Study) -> Section:
     channels = study.shared.channels
@@ -46,7 +44,7 @@ def build(study: Study) -> Section:
                 [
                     {**_named(study, row), "Finding": row["finding"]}
                     for row in channels
-                    if row["finding"] and not _only_strays(row["finding"])
+                    if row["finding"]
                 ],
             ),
             Table(
@@ -62,10 +60,6 @@ def build(study: Study) -> Section:
             ),
         ],
     )
-
-
-def _only_strays(finding: str) -> bool:
-    return finding.startswith(STRAYS) and ". " not in finding
 
 
 def _named(study: Study, row: dict) -> Row:

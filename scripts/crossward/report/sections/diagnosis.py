@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from crossward.config.models import CLOCK
 from crossward.report import charts, wording
 from crossward.report.blocks import Block, Figure, Row, Section, Table, section
 from crossward.report.charts import Dot
@@ -26,11 +27,12 @@ def build(study: Study) -> Section:
     return section(
         "diagnosis",
         "Diagnosis and remedies",
-        "The gap in utility is split into three parts that add up to it. This is accounting, not "
-        "proof of cause. Remedies are then tried, cheapest first, on admissions that they did "
-        "not learn from.",
+        "After a move, the gap in utility is split into three parts that add up to it. This is "
+        "accounting, not proof of cause. Remedies are tried, cheapest first, on admissions that "
+        "they did not learn from.",
         [
             *_parts(study, audits),
+            _over_the_clock(audits),
             *_remedies(study, audits),
             *_labels(audits),
             *case_mix.blocks(study),
@@ -58,8 +60,9 @@ def _parts(study: Study, audits: list[Audit]) -> Iterator[Block]:
         "diagnosis",
         "Where the utility went",
         "Right of the dashed line is a loss. Event rate: the same alerts are worth less where "
-        "cases are rarer. Threshold: what re-picking would change if the event rates were equal. "
-        "Separation: the rest, which no threshold can mend.",
+        "cases are rarer, although a higher threshold may win some back. Threshold: what "
+        "re-picking would change if the event rates were equal. Separation: the rest, which no "
+        "threshold can mend.",
         common.moves(audits),
         [
             charts.dots(
@@ -83,6 +86,33 @@ def _parts(study: Study, audits: list[Audit]) -> Iterator[Block]:
         "The three parts’ intervals hold together. A part is blamed only if its interval "
         f"excludes 0 and it exceeds {MATERIAL}.",
         "thresholds, verdict",
+        common.moves(audits),
+        rows,
+        groups=1,
+    )
+
+
+def _over_the_clock(audits: list[Audit]) -> Table:
+    rows = []
+    for audit, cohort, row in common.cohorts(audits):
+        own = audit.at(cohort, policy="frozen")
+        clock = audit.move.rows.where(analysis="performance", model=CLOCK, cohort=cohort)
+        added = audit.at(cohort, versus=CLOCK)
+        rows.append(
+            row
+            | measures(own, "utility")
+            | {
+                "Utility of the clock alone": cell(clock.one("utility", policy="frozen")),
+                "Utility added": cell(added.one("utility_difference")),
+                "AUROC added": cell(added.one("auroc_difference")),
+            }
+        )
+    return Table(
+        "clock",
+        "What the model adds to the clock",
+        "The clock alerts once a stay has lasted long enough, and reads nothing of the patient. "
+        "What is added is measured on admissions that are held out from both.",
+        "gather",
         common.moves(audits),
         rows,
         groups=1,
@@ -114,8 +144,8 @@ def _remedies(study: Study, audits: list[Audit]) -> Iterator[Block]:
     yield Figure(
         "remedies",
         "What each remedy gains",
-        "Cheapest first. A line wholly right of the dashes is a real gain over keeping the model "
-        "and its threshold as they are.",
+        "Cheapest first. A line wholly right of the dashes is a gain, beyond chance, over "
+        "keeping the model and its threshold as they are.",
         common.moves(audits),
         [
             charts.dots(title, heading("utility_gain"), own, 0, "+.2f")
@@ -128,7 +158,7 @@ def _remedies(study: Study, audits: list[Audit]) -> Iterator[Block]:
         f"Remedies learn from a local sample of up to {size:,} admissions, and never over a third "
         "of the cohort. All are scored on the rest, so the first row differs a little from the "
         "whole cohort’s. One is advised only if half of the rest chooses it and the other half "
-        "confirms it. Each is saved in private/policies/.",
+        "confirms it. Each is saved, with its exact threshold, in private/policies/.",
         "remedies, verdict",
         common.moves(audits),
         rows,

@@ -40,6 +40,14 @@ def blocks(study: Study) -> Iterator[Block]:
     )
 
 
+def losing_signal(study: Study, verdict: dict) -> str:
+    names = "; ".join(
+        f"{in_sentence(study.family_label(entry['family']))} ({entry['provenance']})"
+        for entry in verdict["families_losing_signal"]
+    )
+    return names and f"Features that lose signal: {names}."
+
+
 def _provenance(study: Study, audits: list[Audit]) -> Iterator[Row]:
     for audit, cohort, row in common.targets(audits):
         for family in study.config.leaves(audit.model.features):
@@ -61,10 +69,7 @@ def _provenance(study: Study, audits: list[Audit]) -> Iterator[Row]:
 
 
 def _advice(study: Study, audit: Audit, verdict: dict) -> str:
-    losing = [
-        f"{in_sentence(study.family_label(entry['family']))} ({entry['provenance']})"
-        for entry in verdict["families_losing_signal"]
-    ]
+    losing = losing_signal(study, verdict)
     changes = {"drop": "dropping", "re-estimate": "re-estimating"}
     helps = [
         f"{changes[verb]} {in_sentence(study.family_label(family))}"
@@ -75,7 +80,7 @@ def _advice(study: Study, audit: Audit, verdict: dict) -> str:
     return " ".join(
         [
             f"{audit.label} at {place(verdict['cohort'])}.",
-            *([f"Signal is lost in: {listed(losing)}."] if losing else []),
+            *filter(None, [losing]),
             f"On held-out admissions there, utility gains from {listed(helps)}."
             if helps
             else "Dropping or re-estimating features was not shown to help there.",

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from crossward.config.boundaries import Boundary, Cohort
 from crossward.report import terms
 from crossward.report.blocks import Facts, Row, Section, Table, section
 from crossward.report.lookup import Study
@@ -71,6 +72,7 @@ def _definitions(study: Study) -> dict[str, str]:
         if count
     ]
     return {
+        "Cohorts": "\n".join(_cohorts(name, own) for name, own in config.all_boundaries.items()),
         "Outcome": f"An hour is positive if the onset of {study.outcome} falls within the next "
         f"{hours(config.outcome.horizon)}. A blank or absent onset is no event. An admission whose "
         "onset precedes its first score is left out, and counted.",
@@ -85,6 +87,22 @@ def _definitions(study: Study) -> dict[str, str]:
         "Home": "Home is the source of a move. It is evaluated on a held-out part; where both the "
         "scores and the threshold were given, on all of it.",
     }
+
+
+def _cohorts(name: str, boundary: Boundary) -> str:
+    def defined(cohort: Cohort) -> str:
+        limits = [
+            cohort.unit and f"unit {' or '.join(cohort.unit)}",
+            cohort.since and f"stays from {cohort.since}",
+            cohort.until and f"stays to {cohort.until}",
+            cohort.first and f"the first {cohort.first:,} admissions",
+        ]
+        part = ", ".join(limit for limit in limits if isinstance(limit, str))
+        return f"{cohort.site} ({part})" if part else cohort.site
+
+    source, *targets = map(defined, boundary.cohorts)
+    moved = f"from {source} to {listed(targets, len(targets))}" if targets else f"{source} alone"
+    return f"“{name}” is {moved}."
 
 
 def _alerts(study: Study) -> dict[str, str]:
@@ -127,8 +145,8 @@ def _statistics(study: Study) -> dict[str, str]:
         "Too little data": f"A figure that rests on fewer than {ENOUGH_EVENTS} cases is not shown.",
         "Small counts": (
             f"Sites are private unless declared public; here, {listed(private)}. Their counts of 1 "
-            f"to {LEAST - 1} print as “{FEW}”, and figures that would reveal one are withheld. "
-            "This is cell suppression, not anonymisation."
+            f"to {LEAST - 1} print as “{FEW}”, and figures that would reveal one are withheld "
+            "or given as a bound. This is cell suppression, not anonymisation."
             if private
             else "Sites are private unless declared public. All here are public or simulated, so "
             "no count is suppressed."

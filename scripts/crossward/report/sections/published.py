@@ -1,7 +1,12 @@
 """The published studies beside this run."""
 
+from collections import Counter
+from collections.abc import Iterator
+
+import polars as pl
+
 from crossward.report import replication
-from crossward.report.blocks import Section, Table, section
+from crossward.report.blocks import Facts, Section, Table, section
 from crossward.report.lookup import Study
 
 
@@ -13,6 +18,7 @@ def build(study: Study) -> Section:
         "Replication",
         " ".join(["This run beside published work.", *replication.credits(studies)]),
         [
+            *_tallies(claims),
             Table(
                 "claims",
                 "The published claims",
@@ -21,6 +27,7 @@ def build(study: Study) -> Section:
                 study.moves,
                 claims.fill_null("").to_dicts(),
                 groups=2,
+                folded=True,
             ),
             Table(
                 "replication",
@@ -34,3 +41,14 @@ def build(study: Study) -> Section:
             ),
         ],
     )
+
+
+def _tallies(claims: pl.DataFrame) -> Iterator[Facts]:
+    for (name,), own in claims.group_by("Study", maintain_order=True):
+        entries = {}
+        for (cohort,), rows in own.group_by("Cohort", maintain_order=True):
+            counts = Counter(rows["Mark"].sort())
+            tally = ", ".join(f"{count} {mark}" for mark, count in counts.items())
+            failed = (f"\nNot held: “{claim}”" for claim in rows.filter(Mark="not held")["Claim"])
+            entries[str(cohort)] = f"Claims: {tally}.{''.join(failed)}"
+        yield Facts(str(name), entries)

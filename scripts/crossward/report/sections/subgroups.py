@@ -8,16 +8,17 @@ from crossward.report.charts import Dot, Spec
 from crossward.report.lookup import Audit, Estimates, Study
 from crossward.report.sections import common
 from crossward.report.sections.common import counts, measures
-from crossward.report.suppression import ABOVE, BELOW
+from crossward.report.suppression import ABOVE, ALIKE, BELOW
 from crossward.report.wording import capital, heading
 
 COMPARED = ("sensitivity", "false_alarm_share")
+MOST_UNFOLDED = 100
 TIMING = ("lead_time", "early_share", "only_early_share", "first_alert_lead_time")
 
 
 def build(study: Study) -> Section:
     audits, window = study.audits, wording.hours(study.config.alerts.window)
-    moves = common.moves(audits)
+    moves, groups = common.moves(audits), list(_rows(audits))
     overall = [(row, audit.at(cohort, "burden")) for audit, cohort, row in common.cohorts(audits)]
     return section(
         "burden",
@@ -62,6 +63,7 @@ def build(study: Study) -> Section:
                     for batch in common.batches(audit.move)
                     for metric in COMPARED
                 ],
+                folded=len(groups) > MOST_UNFOLDED,
             ),
             Table(
                 "subgroups",
@@ -70,7 +72,7 @@ def build(study: Study) -> Section:
                 "that allow for the number of groups compared in that column of the data.",
                 "discrimination, thresholds",
                 moves,
-                list(_rows(audits)),
+                groups,
                 groups=2,
                 folded=True,
             ),
@@ -80,7 +82,8 @@ def build(study: Study) -> Section:
 
 def group_label(subgroup: str) -> str:
     column, _, level = subgroup.partition("=")
-    return f"{column.replace('_', ' ')} {level}"
+    plain = column == "sex" and level in ("female", "male")
+    return level if plain else f"{column.replace('_', ' ')} {level}"
 
 
 def flag(rows: Estimates, subgroup: str) -> list[str]:
@@ -89,13 +92,15 @@ def flag(rows: Estimates, subgroup: str) -> list[str]:
     flags = {
         "Fewer cases warned than the rest": missed.side_of() < 0 or missed.note == BELOW,
         "More non-cases alerted than the rest": alerted.side_of() > 0 or alerted.note == ABOVE,
-        "Warnings cannot be assessed": missed.low is None and missed.note not in (ABOVE, BELOW),
+        "Too few cases to compare": missed.low is None and missed.note not in (ABOVE, ALIKE, BELOW),
     }
     return [words for words, raised in flags.items() if raised]
 
 
 def _groups(audit: Audit, cohort: str) -> list[str]:
-    return [name for name in audit.at(cohort, "burden").by("subgroup") if name != "all"]
+    names = [name for name in audit.at(cohort, "burden").by("subgroup") if name != "all"]
+    columns = [name.partition("=")[0] for name in names]
+    return sorted(names, key=lambda name: columns.index(name.partition("=")[0]))
 
 
 def _panel(audit: Audit, cohorts: list[str], metric: str) -> Spec | None:

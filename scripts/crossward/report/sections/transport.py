@@ -7,7 +7,7 @@ from crossward.report import charts, wording
 from crossward.report.blocks import Block, Figure, Row, Section, Table, section
 from crossward.report.lookup import Estimates, Move, Study, Value, place
 from crossward.report.sections.cohorts import suffix, table1
-from crossward.report.wording import Cell, cell, heading, in_sentence, listed
+from crossward.report.wording import Cell, cell, heading
 
 CHANCE = 0.5
 CLASSES = {"logistic": "Logistic regression", "boosted": "Gradient boosting"}
@@ -48,8 +48,8 @@ def _finding(study: Study, move: Move, cohort: str) -> str:
             kind = f"Above chance at home, but not shown to be at {place(cohort)}"
         else:
             kind = "Not shown to be above chance" + (" on either side" if move.targets else "")
-        kinds.setdefault(kind, []).append(in_sentence(study.family_label(family)))
-    return " ".join(f"{kind}: {listed(names)}." for kind, names in kinds.items())
+        kinds.setdefault(kind, []).append(study.family_label(family))
+    return "\n".join(f"{kind}: {'; '.join(names)}." for kind, names in kinds.items())
 
 
 def spread(values: list[Value]) -> Cell:
@@ -167,13 +167,14 @@ def _figures(study: Study, move: Move, end: str) -> Iterator[Figure]:
             for target in move.targets
             for model in CLASSES
         ],
+        folded=bool(end),
     )
     yield Figure(
         f"identifiability{end}",
         f"Site AUC against transported signal: {move.title}",
         "Further right, a family gives the site away; higher up, more of its signal is left at the "
         "target (logistic regression). If looking different meant travelling badly, the points "
-        "would fall to the right. The second panel first rounds both sites' values alike.",
+        "would fall to the right. The second panel first rounds both sites’ values alike.",
         [move],
         [
             charts.scatter(
@@ -192,6 +193,7 @@ def _figures(study: Study, move: Move, end: str) -> Iterator[Figure]:
                 ("site_auc_common_precision", "At a common precision"),
             )
         ],
+        folded=bool(end),
     )
 
 

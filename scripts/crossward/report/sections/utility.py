@@ -13,6 +13,7 @@ from crossward.report.sections.common import MOVE, counts, measures
 from crossward.report.sections.transport import spread
 from crossward.report.wording import Cell, bare, cell, heading
 
+MOST_UNFOLDED = 12
 EXPLORED = ("utility", "sensitivity", "alerts_per_100_days")
 
 
@@ -20,15 +21,15 @@ def build(study: Study) -> Section:
     return section(
         "utility",
         "Utility and transfer",
-        "Ranking and alerting fail apart. AUROC asks whether the hours before onset score above "
-        "the others. Utility asks whether the alerts at one threshold do more good than harm: "
-        "0 is no alerts, 1 is perfect alerts, and below 0 is worse than none.",
+        "A model can keep its ranking and lose its alerts. AUROC asks whether the hours before "
+        "onset score above the others. Utility asks whether the alerts at one threshold do more "
+        "good than harm: 0 is no alerts, 1 is perfect alerts, and below 0 is worse than none.",
         _blocks(study, study.audits) if study.audits else (),
     )
 
 
 def _blocks(study: Study, audits: list[Audit]) -> Iterator[Block]:
-    moves = common.moves(audits)
+    moves, models, pairs = common.moves(audits), list(_models(study)), list(_pairs(study))
     yield _headline(study, audits)
     yield Table(
         "discrimination",
@@ -60,20 +61,20 @@ def _blocks(study: Study, audits: list[Audit]) -> Iterator[Block]:
         "and reads nothing of the patient.",
         "discrimination, thresholds",
         moves,
-        list(_models(study)),
+        models,
         groups=2,
-        folded=len(moves) > 1,
+        folded=len(models) > MOST_UNFOLDED,
     )
     yield Table(
         "comparisons",
         "Models compared in pairs",
-        "The first model less the second, on the same admissions. An interval that excludes 0 is "
-        "a real difference. Against the clock, this is what a model adds to length of stay.",
+        "The first model less the second, on the same admissions. A difference whose interval "
+        "excludes 0 is unlikely to be chance.",
         "gather",
         moves,
-        list(_pairs(study)),
+        pairs,
         groups=2,
-        folded=len(moves) > 1,
+        folded=len(pairs) > MOST_UNFOLDED,
     )
     yield Table(
         "repeats",
@@ -99,7 +100,7 @@ def _headline(study: Study, audits: list[Audit]) -> Figure:
         ]
         alerting += [
             Dot(*where, "Frozen threshold", own.one("utility", policy="frozen")),
-            Dot(*where, "Threshold re-picked there", own.one("utility", policy="repicked")),
+            Dot(*where, "Re-picked there", own.one("utility", policy="repicked")),
             Dot(*where, "The clock alone", clock.one("utility", policy="frozen")),
         ]
     return Figure(
@@ -107,7 +108,7 @@ def _headline(study: Study, audits: list[Audit]) -> Figure:
         "Ranking and alerting"
         + (", at home and away" if any(a.move.targets for a in audits) else ""),
         "Points are estimates and lines are 95% intervals; dashes mark chance and no alerts. Where "
-        "the re-picked point lies well right of the frozen one, the threshold is at fault. A model "
+        "the re-picked point lies well right of the frozen one, a new threshold helps. A model "
         "that is no further right than the clock adds nothing to length of stay.",
         common.moves(audits),
         [
