@@ -9,7 +9,7 @@ sys.path.insert(0, f"{workflow.basedir}/scripts")
 
 from crossward.jobs import folder
 from crossward.jobs.plan import SCORER
-from crossward.jobs.rules import needs, planned, tracked
+from crossward.jobs.rules import fit_threads, needs, planned, tracked
 from crossward.paths import DOWNLOADS
 
 # The config is checked here, before any job starts. With no --configfile, it is the demo.

@@ -72,7 +72,7 @@ VALUES = pl.Schema(
 ESTIMATES = pl.Schema({**KEYS, **VALUES})
 CURVES = pl.Schema({**KEYS, "x": pl.Float64(), **VALUES})
 
-ENOUGH_EVENTS = 20  # with fewer, intervals cover too rarely to show: see docs/validation.md
+ENOUGH_EVENTS = 30  # with fewer, intervals cover too rarely to show: see docs/validation.md
 TOO_LITTLE = "too little data"
 MATERIAL = 0.02  # a smaller change in utility or AUROC is not blamed, and not advised
 GAP_PARTS = ("event_rate", "threshold", "separation")

@@ -14,7 +14,7 @@ rule fit:
         f"{LOGS}/fit/{SCORER}.log",
     conda:
         ENV
-    threads: 1
+    threads: fit_threads
     resources:
         **needs(),
     params:

@@ -47,3 +47,8 @@ def needs(*, per_mb: float = UNPACKED, most: float = 8000) -> dict[str, Callable
         return ceil((10 + input.size_mb / 50) * attempt)
 
     return {"mem_mb": mem_mb, "runtime": runtime}
+
+
+def fit_threads(wildcards: Wildcards, input: Any) -> int:
+    """Small fits gain more from running side by side than from threads."""
+    return min(4, 1 + int(input.size_mb // 1500))
