@@ -1,6 +1,6 @@
 import pytest
 
-from crossward.config.channels import Channel, dictionary
+from crossward.config.channels import Channel
 from crossward.config.families import Family, Feature, built_in
 
 
@@ -9,12 +9,6 @@ def test_a_users_own_channel_is_read_and_empty_families_are_left_out():
     assert families["full"].of == ["values", "recency", "ordering", "clock", "admission"]
     assert [families[name].reads for name in families["full"].of] == [["crp"]] * 3 + [[]] * 2
     assert built_in({})["full"].of == ["clock", "admission"]
-
-
-def test_an_unknown_channel_is_refused_with_the_nearest():
-    family = Family(provenance="physiological", features=[{"transform": "last", "channels": "Tmp"}])
-    with pytest.raises(ValueError, match="did you mean 'Temp'"):
-        family.resolved(dictionary())
 
 
 @pytest.mark.parametrize(

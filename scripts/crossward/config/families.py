@@ -4,7 +4,7 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from crossward.config.base import Names, Section, nearest
+from crossward.config.base import Names, Section
 from crossward.config.channels import Channel
 
 Provenance = Literal["physiological", "operational", "context"]
@@ -88,13 +88,6 @@ class Family(Section):
     def reads(self) -> list[str]:
         """The channels that its own features read; none for a union."""
         return list(dict.fromkeys(name for feature in self.features for name in feature.reads))
-
-    def resolved(self, channels: dict[str, Channel]) -> Self:
-        """This family, once each channel that it names is known to be among `channels`."""
-        for name in (name for feature in self.features for name in feature.channels):
-            if name not in channels:
-                raise ValueError(f"unknown channel {name!r}; {nearest(name, list(channels))}")
-        return self
 
 
 RULES = {
