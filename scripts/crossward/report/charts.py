@@ -18,6 +18,7 @@ COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00"]
 SHAPES = ["circle", "square", "triangle-up", "diamond", "cross"]
 MOST_SERIES = len(COLOURS)
 WIDTH = 460  # of a panel with its labels
+SCREENFUL = 700
 NUMBERS = 40  # the width of the column that repeats the estimates
 THEME = {
     "font": FONT,
@@ -97,7 +98,12 @@ def dots(
     margin = min(180, 16 + round(6.1 * max(len(str(label["text"])) for label in labels)))
     width = WIDTH - margin - NUMBERS - 10
     at, top = alt.Y("y:Q", scale=None), alt.Y("top:Q", scale=None)
-    ticks = alt.Axis(format="~%" if form.endswith("%") else "~g", grid=False, title=axis)
+    ticks = alt.Axis(
+        format="~%" if form.endswith("%") else "~g",
+        grid=False,
+        title=axis,
+        orient="top" if y > SCREENFUL else "bottom",
+    )
     x = alt.X("value:Q", scale=alt.Scale(domain=domain, nice=False, zero=False), axis=ticks)
     colour, shape = _series(series, marks)
 
@@ -122,7 +128,7 @@ def dots(
 
 def _arranged(points: Sequence[Dot]) -> dict[str, dict[str, list[Dot]]]:
     """By group and label. A reason that a whole line or series shares is not repeated."""
-    drawn = {point.series for point in points if point.value}
+    drawn = {point.series for point in points if point.value or wording.is_bound(point.value)}
     groups: dict[str, dict[str, list[Dot]]] = {}
     for point in points:
         if point.series in drawn and (point.value or point.value.note):
@@ -252,7 +258,7 @@ def _log_ticks(marks: list[Spec], field: str) -> Spec:
 def _extent(values: Sequence[float | None]) -> tuple[float, float]:
     known = [value for value in values if value is not None]
     low, high = min(known), max(known)
-    return low, high if high > low else low + 0.1
+    return (low, high) if high > low else (low - abs(low) / 10, low or 0.1)
 
 
 def _panel(layers: Sequence[alt.Chart | None], title: str, width: float, height: float) -> Spec:

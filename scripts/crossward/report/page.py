@@ -8,6 +8,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from crossward.report import summary, svg
 from crossward.report.blocks import Figure, Table
 from crossward.report.lookup import Move, Study
+from crossward.report.overview import overview
 from crossward.report.sections import (
     calibration,
     card,
@@ -28,8 +29,8 @@ SECTIONS = (transport, utility, diagnosis, calibration, subgroups, data, publish
 def compose(study: Study) -> tuple[str, dict[str, str]]:
     """The page, and each other file by its path in the results folder."""
     sections = [found for module in SECTIONS if (found := module.build(study)).blocks]
-    overview, files, panels = summary.overview(study), {}, {}
-    for block in (overview, *(block for section in sections for block in section.blocks)):
+    verdicts, files, panels = overview(study), {}, {}
+    for block in (verdicts, *(block for section in sections for block in section.blocks)):
         if isinstance(block, Table) and block:
             files[f"tables/{block.name}.csv"] = block.csv(_constants(study, block.moves))
             files[f"tables/{block.name}.md"] = block.markdown(_stamp(study, block.moves))
@@ -50,8 +51,9 @@ def compose(study: Study) -> tuple[str, dict[str, str]]:
         study=study,
         simulated=study.is_simulated(study.moves),
         memos=summary.memos(study),
-        overview=overview,
+        overview=verdicts,
         findings=transport.findings(study),
+        private=not all(map(study.config.is_open, study.config.used_sites)),
         sections=sections,
         panels=panels,
         kind=lambda block: type(block).__name__,

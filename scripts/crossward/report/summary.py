@@ -4,12 +4,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from crossward.report import terms, wording
-from crossward.report.blocks import Row, Table
 from crossward.report.lookup import Audit, Estimates, Study, Value, place
 from crossward.report.sections.families import losing_signal
 from crossward.report.sections.subgroups import flag, group_label
 from crossward.report.suppression import WITHHELD
-from crossward.report.wording import PARTS, POLICIES, Cell, bare, capital, cell, heading, listed
+from crossward.report.wording import PARTS, POLICIES, Cell, bare, capital, cell, listed
 from crossward.schemas import ENOUGH_EVENTS, MATERIAL, TOO_LITTLE
 
 VERDICTS = {  # the headline, and its tone
@@ -290,29 +289,6 @@ class Memo:
 
 def memos(study: Study) -> list[Memo]:
     return [Memo(study, audit, entry) for audit in study.audits for entry in study.verdicts(audit)]
-
-
-def overview(study: Study) -> Table:
-    rows: list[Row] = []
-    for memo in memos(study):
-        burden = memo.frozen("burden")
-        rows.append(
-            {
-                "Model and move": memo.audit.title,
-                "At": place(memo.cohort),
-                "Verdict": memo.headline,
-                **{
-                    heading(metric): bare(burden.one(metric), form)
-                    if memo.judged
-                    else Cell(wording.ABSENT, missing=True)
-                    for metric, form in (("sensitivity", ".0%"), ("alerts_per_100_days", ",.0f"))
-                },
-                "To blame": memo.cause,
-                "Cheapest fix": memo.fix,
-            }
-        )
-    moves = [audit.move for audit in study.audits]
-    return Table("verdicts", "Verdicts", "At the frozen threshold.", "verdict", moves, rows, 1)
 
 
 def _round(value: Value) -> Cell:

@@ -102,6 +102,10 @@ def reason(value: Value) -> str:
     return FEW if note == f"{WITHHELD}: {FEW}" else note.removeprefix(BOUNDED)
 
 
+def is_bound(value: Value) -> bool:
+    return (value.note or "").startswith(BOUNDED)
+
+
 def admissions(value: Value) -> Cell:
     return _count(value.admissions, value, value.note == FEW_ADMISSIONS)
 

@@ -144,9 +144,10 @@ def _statistics(study: Study) -> dict[str, str]:
         "a spread, never an interval.",
         "Too little data": f"A figure that rests on fewer than {ENOUGH_EVENTS} cases is not shown.",
         "Small counts": (
-            f"Sites are private unless declared public; here, {listed(private)}. Their counts of 1 "
+            f"Sites are private unless declared public. At {listed(private)}, counts of 1 "
             f"to {LEAST - 1} print as “{FEW}”, and figures that would reveal one are withheld "
-            "or given as a bound. This is cell suppression, not anonymisation."
+            "or given as a bound on what was observed. "
+            "This is cell suppression, not anonymisation."
             if private
             else "Sites are private unless declared public. All here are public or simulated, so "
             "no count is suppressed."

@@ -107,13 +107,21 @@ def _headline(study: Study, audits: list[Audit]) -> Figure:
         "headline",
         "Ranking and alerting"
         + (", at home and away" if any(a.move.targets for a in audits) else ""),
-        "Points are estimates and lines are 95% intervals; dashes mark chance and no alerts. Where "
+        "Further right is better. The frozen threshold is the one in use at home. Where "
         "the re-picked point lies well right of the frozen one, a new threshold helps. A model "
         "that is no further right than the clock adds nothing to length of stay.",
         common.moves(audits),
         [
-            charts.dots("Does it rank?", "AUROC", ranking, 0.5, ".2f"),
-            charts.dots("Do its alerts help?", "Utility", alerting, 0, ".2f"),
+            charts.dots(
+                "Does it rank?", "AUROC, with 95% intervals (0.5 is chance)", ranking, 0.5, ".2f"
+            ),
+            charts.dots(
+                "Do its alerts help?",
+                "Utility, with 95% intervals (0 is no alerts)",
+                alerting,
+                0,
+                ".2f",
+            ),
         ],
     )
 
