@@ -18,6 +18,7 @@ dependencies:
       - pydantic==2.14.4
       - pyyaml==6.0.5
       - snakemake==9.27.2
+      - threadpoolctl==3.8.0
       - tqdm==4.70.2
       - vl-convert-python==1.9.0.post1
       - xgboost-cpu==3.2.0; sys_platform != 'darwin'

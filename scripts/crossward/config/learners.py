@@ -24,6 +24,8 @@ class Learner(Section):
     """Boosted: the least evidence in a leaf, roughly in positive hours; less on small data."""
     feature_share: float = Field(0.3, gt=0, le=1)
     """Boosted: the share of the features that each tree may use."""
+    bins: int = Field(64, ge=2, le=1024)
+    """Boosted: the most places at which a feature can be cut."""
     negatives: float = Field(5, gt=0)
     """Negative hours sampled for each positive one. Weights make up for the rest."""
     max_rows: int = Field(400_000, ge=1000)
@@ -33,5 +35,7 @@ class Learner(Section):
 # The correction that a few hundred to a few thousand local admissions add to a source model.
 UPDATE = Learner(trees=60, depth=4, learning_rate=0.05)
 
-# Tells two sites apart.
-PROBE = Learner(trees=60, depth=4, learning_rate=0.2, feature_share=1, min_leaf=10, penalty=10)
+# Tells two sites apart. XGBoost's stock settings, with half the trees: decimals need fine bins.
+PROBE = Learner(
+    trees=50, depth=6, learning_rate=0.3, bins=256, feature_share=1, min_leaf=1, penalty=1
+)

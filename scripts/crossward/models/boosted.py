@@ -11,7 +11,6 @@ from crossward.models.sample import Sample
 from crossward.stats.logistic import probability
 
 PENALTY = 200.0
-BINS = 64
 LEAST_LEAVES = 10  # `min_leaf` gives way where the data could not fill this many
 
 
@@ -26,13 +25,13 @@ def fit(sample: Sample, learner: Learner, seed: int) -> Trees:
         label,
         weight=np.where(label, weight, weight / lighter),
         base_margin=sample.offset + start + np.log(lighter),
-        max_bin=BINS,
+        max_bin=learner.bins,
         nthread=1,
     )
     settings = {
         "objective": "binary:logistic",
         "base_score": float(probability(np.array(start))),  # replaces the margin after training
-        "max_bin": BINS,
+        "max_bin": learner.bins,
         "max_depth": learner.depth,
         "learning_rate": learner.learning_rate,
         "min_child_weight": min(learner.min_leaf, label.sum() / LEAST_LEAVES),

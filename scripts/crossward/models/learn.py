@@ -30,13 +30,11 @@ def train(
     threads: int = 1,
     folds: NDArray[np.integer] | None = None,
     offset: NDArray[np.float64] | None = None,
-    admission: NDArray[np.integer] | None = None,
-    to_onset: NDArray[np.float64] | None = None,
 ) -> list[Fitted]:
     """A model of all the `rows`, then one without each fold 0, 1, ...
 
     The other arrays align with `rows`. With `offset`, a base log-odds, each model is a correction
-    to be added to it. No learner reads `admission` or `to_onset`.
+    to be added to it.
     """
     label = np.asarray(label, bool)
     weight = _sampling_weights(label, len(matrix.columns), learner, np.random.default_rng(seed))

@@ -69,8 +69,6 @@ def learn(
         threads=threads,
         folds=folds,
         offset=offset,
-        admission=hours["admission"],
-        to_onset=hours["to_onset"],
     )
 
 
