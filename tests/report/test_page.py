@@ -81,7 +81,7 @@ def opened(browser):
 
 def unfolded_text(tab):
     tab.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
-    return tab.inner_text("main")
+    return tab.inner_text("main").replace("case_mix", "")  # a rule, which tables name
 
 
 def table(folder, name):
@@ -128,7 +128,7 @@ def test_the_summary_of_one_boundary_prints_on_one_page(opened, folder):
 @pytest.mark.parametrize("width", [1280, 375])
 def test_nothing_is_clipped_overlapping_or_raw(opened, fitted, width):
     with opened(fitted, width) as tab:
-        assert not re.findall(RAW, unfolded_text(tab).replace("case_mix", ""))
+        assert not re.findall(RAW, unfolded_text(tab))
         assert tab.evaluate("document.documentElement.scrollWidth") <= width
         assert tab.locator(".panels > svg").count() > 15
         assert tab.evaluate(COLLISIONS) == []
@@ -211,6 +211,16 @@ def test_empty_estimates_give_a_report_with_no_figure(opened, shifted, tmp_path)
     assert not list(tmp_path.glob("figures/*"))
     with opened(tmp_path) as tab:
         assert "Too little data to judge" in tab.inner_text("#summary")
+        assert not re.findall(RAW, unfolded_text(tab))
+
+
+def test_a_model_that_never_alerts_and_a_target_with_no_case(opened, audit, export, tmp_path):
+    frames = {"north": export(1500, 1), "quiet": export(300, 5, event_rate=0)}
+    frames = {name: rows.with_columns(risk=0.5) for name, rows in frames.items()}
+    models = {"flat": {"kind": "given", "column": "risk"}}
+    publish(Shareable.of(**audit(frames, models=models)), tmp_path)
+    with opened(tmp_path) as tab:
+        assert "so it never alerts" in tab.inner_text("#summary")
         assert not re.findall(RAW, unfolded_text(tab))
 
 

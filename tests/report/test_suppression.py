@@ -12,6 +12,7 @@ from crossward.report.publish import publish
 from crossward.report.shareable import Shareable
 from crossward.report.suppression import BOUNDED, MASKED, small, suppress, to_hide
 from crossward.schemas import FLOW, KEYS
+from crossward.sources.flow import AFTER_ONSET
 
 KEYED = [*KEYS, "x"]
 COUNTS = pl.col("admissions"), pl.col("events"), pl.col("admissions") - pl.col("events")
@@ -149,6 +150,17 @@ def test_a_small_step_of_the_flow_hides_what_was_read(raw):
         ("<11", "withheld"),
         ("1,000", "9,000"),
     ]
+
+
+def test_the_rows_from_onset_on_do_not_give_away_a_few_cases(raw, shared):
+    steps = {step["site"]: step["rows"] for step in shared.flow if step["reason"] == AFTER_ONSET}
+    assert raw["flow"].filter(site="clinic", reason=AFTER_ONSET)["rows"].item() > 10
+    assert steps["clinic"] == "withheld" and steps["north"].isdigit()
+
+
+def test_rows_that_come_twice_are_shared_once(raw, shared):
+    twice = pl.concat([raw["estimates"]] * 2)
+    assert_frame_equal(suppress(twice, raw["config"]), shared.estimates)
 
 
 def test_a_public_site_is_left_as_it_is(raw):

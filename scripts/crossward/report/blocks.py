@@ -42,7 +42,7 @@ class Table:
         """Runs of rows under their headings, the narrowest heading first."""
         keys = self.columns[: self.groups][::-1]
         for headings, rows in groupby(self.rows, lambda row: [str(row[key]) for key in keys]):
-            yield headings, list(rows)
+            yield list(dict.fromkeys(headings)), list(rows)
 
     def csv(self, constants: dict[str, str]) -> str:
         """Intervals get columns of their own, and `constants` are repeated on every row."""

@@ -249,7 +249,10 @@ def _dashed(points: Sequence[tuple[float, float]], series: str = "") -> alt.Char
 
 
 def _log_ticks(marks: list[Spec], field: str) -> Spec:
-    low, high = (math.log10(end) for end in _extent([mark[field] for mark in marks]))
+    values = sorted({mark[field] for mark in marks})
+    if all(value % 1 == 0 for value in values):  # a few sample sizes
+        return {"values": values}
+    low, high = map(math.log10, _extent(values))
     steps = (1,) if high - low > 3 else (1, 3) if high - low > 1.4 else (1, 2, 5)
     powers = range(math.floor(low) - 1, math.ceil(high) + 1)
     return {"values": [step * 10**power for power in powers for step in steps]}

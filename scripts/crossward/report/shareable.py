@@ -10,7 +10,6 @@ from crossward.config.study import Config
 from crossward.report.suppression import (
     FEW,
     FEW_ADMISSIONS,
-    FEW_EVENTS,
     MASKED,
     SMALL_CELL,
     WITHHELD,
@@ -115,7 +114,8 @@ def _flow(flow: pl.DataFrame, site: str, estimates: pl.DataFrame, config: Config
     }
 
     def rests_on_few(step: Row) -> bool:
-        return small(step["admissions"]) or (step["reason"] == AFTER_ONSET and FEW_EVENTS in notes)
+        counts_cases = step["reason"] == AFTER_ONSET and not notes.isdisjoint(SMALL_CELL)
+        return counts_cases or small(step["admissions"])
 
     shown = [dict(step) for step in steps]
     for column in ("admissions", "rows"):

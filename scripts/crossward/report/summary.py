@@ -23,7 +23,7 @@ VERDICTS = {  # the headline, and its tone
     WITHHELD: ("Withheld, to protect a small count", "none"),
 }
 BEATS = {"yes": "better than", "no": "worse than", "unclear": "not shown to be better than"}
-BRIEF = ".2f"
+BRIEF, ROUNDING = ".2f", 0.01
 
 
 @dataclass(frozen=True)
@@ -74,7 +74,7 @@ class Memo:
         if self.verdict["verdict"] == WITHHELD:
             return "So few admissions are free of the outcome that any figure could reveal them."
         if not self.judged:
-            if self.audit.threshold.note and TOO_LITTLE in self.audit.threshold.note:
+            if wording.reason(self.audit.threshold) == TOO_LITTLE:
                 return f"{place(self.audit.move.source)} has too few cases to pick a threshold on."
             return (
                 f"A verdict needs at least {ENOUGH_EVENTS} admissions with {self.study.outcome}. "
@@ -169,6 +169,9 @@ class Memo:
         ]
         if "separation" in self.verdict["blamed"]:
             blamed[-1] = f"{blamed[-1]} {losing_signal(self.study, self.verdict)}".strip()
+        cost = sum(parts.one(part).number or 0 for part in self.verdict["blamed"])
+        if blamed and cost > (self.frozen().one("utility_gap").number or 0) + ROUNDING:
+            blamed.append("Other differences give some of that back.")
         if blamed:
             return "\n".join(blamed)
         if self.verdict["worse_than_home"] == "yes":

@@ -43,6 +43,7 @@ def small(count: float) -> bool:
 
 def suppress(table: pl.DataFrame, config: Config) -> pl.DataFrame:
     """Estimates and curves as they may be shared."""
+    table = table.unique(maintain_order=True)  # a column can be mapped as a subgroup twice
     if all(map(config.is_open, config.used_sites)):
         return table
     kept = []

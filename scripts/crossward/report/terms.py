@@ -4,6 +4,7 @@ from crossward.config.study import Config
 from crossward.report import wording
 from crossward.report.lookup import Audit, Move, Study, place
 from crossward.report.wording import cell, hours
+from crossward.schemas import TOO_LITTLE
 
 AFTER_ONSET = {"exclude": "excluded", "challenge": "counted, as in the Challenge"}
 
@@ -14,8 +15,10 @@ def chose_nothing(audit: Audit) -> bool:
 
 def threshold(audit: Audit) -> str:
     source, value = place(audit.move.source), audit.threshold
+    if not value and wording.reason(value) == TOO_LITTLE:
+        return f"No threshold could be picked at {source}."
     if not value:
-        return f"There is no threshold at {source} ({value.note}), so it never alerts."
+        return f"At {source}, {wording.reason(value)}, so it never alerts."
     if (given := audit.model.threshold) is not None:
         return f"An alert is a score of {wording.number(given, '.12g')} or more, as given."
     return f"An alert is a score of {cell(value)} or more, picked at {source}."

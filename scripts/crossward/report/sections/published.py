@@ -36,7 +36,7 @@ def build(study: Study) -> Section:
                 "report",
                 study.moves,
                 figures.fill_null("").to_dicts(),
-                groups=2,
+                groups=1,
                 folded=True,
             ),
         ],
