@@ -24,7 +24,7 @@ def read_files(archive: Path) -> pd.DataFrame:
 
 
 def features(rows: pd.DataFrame, families: dict[str, Family]) -> pd.DataFrame:
-    """The same features as Crossward's, from `id`, `hour`, the admission's facts and the channels."""
+    """The same features as Crossward's, from `id`, `hour`, the facts and the channels."""
     channels = list({name for family in families.values() for name in family.reads} & set(rows))
     last = rows.groupby("id")[channels].ffill()
     parts = [_feature(rows, last, own) for family in families.values() for own in family.features]

@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from crossward.audit import thresholds
+from crossward.audit.learning_curve import learning_curve
 from crossward.audit.remedies import Bench, Remedy
 from crossward.config.alerts import Alerts, Remedies, Utility
 from crossward.jobs.entry import Job, run
@@ -32,22 +33,25 @@ def main(
 ) -> None:
     ledger = subject.ledger()
     crossing, *reduced = (subject.crossing(job, scores) for scores in job.input.bases)
-    bench = Bench(crossing, thresholds.frozen(crossing, given, costs), costs, alerts, settings)
+    bench, frozen = (
+        Bench(crossing, costs, alerts, settings),
+        thresholds.frozen(crossing, given, costs),
+    )
     Path(job.output.policies).mkdir(parents=True, exist_ok=True)
     for index, target in enumerate(bench.targets, start=1):
-        remedies = bench.from_scores(target)
+        remedies = bench.from_scores(target, frozen)
         for other in reduced:
             own_threshold = thresholds.frozen(other, None, costs)
-            remedies["without_operational"] = Remedy(other.targets[index - 1].score, own_threshold)
+            scored = (other.targets or [other.home])[index - 1]
+            remedies["without_operational"] = Remedy(scored.score, own_threshold)
         if updated := job.input.get("updated"):
             for policy, score in variants(pl.scan_parquet(updated), index):
                 remedies[policy] = bench.relearnt(target, score, bench.local(target))
         bench.evaluate(ledger, target, remedies)
         if thorough:
             draws = job.input.get("draws")
-            bench.learning_curve(
-                ledger, target, variants(pl.scan_parquet(draws), index) if draws else None
-            )
+            updates = variants(pl.scan_parquet(draws), index) if draws else None
+            learning_curve(ledger, bench, target, frozen, updates)
 
         for policy, remedy in remedies.items():
             if np.isfinite(remedy.threshold):
@@ -70,8 +74,9 @@ def _stages(job: Job, cohort: int, policy: str) -> list[dict[str, Any]]:
     if not job.input.get("models"):
         return []
     base = json.loads(Path(job.input.models[policy in STARTS_WITHOUT_OPERATIONAL]).read_bytes())
-    correction = json.loads(Path(job.input.corrections).read_bytes()).get(f"{cohort} {policy}")
-    return [*base, correction] if correction else base
+    if policy not in ("reestimated", "updated"):
+        return base
+    return [*base, json.loads(Path(job.input.corrections).read_bytes())[f"{cohort} {policy}"]]
 
 
 if __name__ == "__main__":

@@ -15,6 +15,7 @@ groups:
   thresholds: questions
   case_mix: questions
   leakage: questions
+  threshold_grid: questions
 group-components:
   features: 8
   read_scores: 8

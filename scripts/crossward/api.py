@@ -56,9 +56,13 @@ def verdicts(estimates: pl.DataFrame, **limits: float) -> list[dict[str, Any]]:
     return verdict.verdicts(estimates, Limits(**limits), {})
 
 
-def apply(policy: str | Path, frame: Any, **site: Any) -> pl.DataFrame:
+def apply(
+    policy: str | Path, frame: Any, *, threshold: float | None = None, **site: Any
+) -> pl.DataFrame:
     """Each hour's score and alert under a saved policy. The other arguments are a site's keys."""
     saved = Policy.model_validate_json(Path(policy).read_bytes())
+    if threshold is not None:
+        saved = saved.model_copy(update={"threshold": threshold})
     recipe = saved.recipe
     config: Config = validated(
         {
@@ -109,11 +113,12 @@ def _boundary(plan: Plan, name: str, data: dict[str, SiteData]) -> pl.DataFrame:
         evaluation.at_threshold(
             rows, both, scorer.depth, model.threshold, config.utility, config.alerts, sweep
         )
-        if plan.has_remedies(scorer):
+        if scorer.depth == "full":
             frozen = thresholds.frozen(both, model.threshold, config.utility)
             case_mix.explain(rows, both, odds, frozen, config.utility)
-            bench = Bench(both, frozen, config.utility, config.alerts, config.remedies)
+            bench = Bench(both, config.utility, config.alerts, config.remedies)
             for target in bench.targets:
-                bench.evaluate(rows, target, bench.from_scores(target))
+                bench.evaluate(rows, target, bench.from_scores(target, frozen))
+                bench.evaluate_grid(rows, target)
     table = ledger.table()
     return pl.concat([table, contrasts(table, design.cohorts[0].name, config.audited_first(name))])

@@ -78,6 +78,7 @@ MATERIAL = 0.02  # a smaller change in utility or AUROC is not blamed, and not a
 GAP_PARTS = ("event_rate", "threshold", "separation")
 REMEDIES = (  # the policies, cheapest first
     "frozen",
+    "source_threshold",
     "without_operational",
     "budget",
     "event_rate",
@@ -85,6 +86,7 @@ REMEDIES = (  # the policies, cheapest first
     "reestimated",
     "updated",
 )
+AT_THRESHOLD = "threshold="  # starts the policy of a threshold that was chosen to meet limits
 
 
 @dataclass(frozen=True)

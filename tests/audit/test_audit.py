@@ -3,6 +3,7 @@
 import numpy as np
 import polars as pl
 import pytest
+from scipy.stats import binomtest
 from sklearn.metrics import roc_auc_score
 
 from crossward import api
@@ -186,3 +187,41 @@ def test_units_of_one_site_and_dates(north):
 def test_refusals(north, config, message):
     with pytest.raises(InputError, match=message):
         audit(north.with_columns(points=100 * pl.col("risk")), **config)
+
+
+def test_a_threshold_is_found_for_limits_that_no_other_remedy_aims_at(table):
+    (found,) = api.verdicts(table, min_sensitivity=0.4, max_alerts_per_100_days=150)
+    assert (found["verdict"], found["remedy"][:10]) == ("not met", "threshold=")
+    confirmed = one(table, "sensitivity", analysis="remedy_confirmation", policy=found["remedy"])
+    assert confirmed["low"] >= 0.4
+
+
+def test_the_order_of_the_rows_changes_no_verdict(table):
+    (found,) = api.verdicts(table.sort("cohort", descending=True, maintain_order=True))
+    assert found == api.verdicts(table)[0]
+    assert {unit["beats_clock"] for unit in found["units"]} <= {"yes", "no", "unclear"}
+
+
+def test_silence_meets_no_limit(north):
+    found = audit(north, models={"vendor": VENDOR | {"threshold": 2}})
+    assert api.verdicts(found, max_alerts_per_100_days=100)[0]["verdict"] == "not met"
+
+
+def test_all_events_warned_is_not_certainty(north):
+    found = audit(north, models={"vendor": VENDOR | {"threshold": 0}})
+    warned = one(found, "sensitivity", analysis="burden")
+    exact = binomtest(warned["events"], warned["events"]).proportion_ci(method="wilson")
+    assert (warned["estimate"], warned["low"]) == pytest.approx((1, exact.low))
+
+
+def test_models_that_score_different_hours_are_not_ranked_against_each_other(north):
+    high = pl.when(pl.col("risk") > 0.02).then("risk")
+    found = audit(
+        north.with_columns(high=high),
+        north.with_columns(high=pl.lit(None, pl.Float64)),
+        models={"vendor": VENDOR, "other": VENDOR | {"column": "high"}},
+    )
+    at_home = found.filter(pl.col("policy").ne_missing("repicked"), cohort="north", versus="other")
+    assert one(at_home, "auroc_difference")["note"] == "the two score different hours"
+    assert one(at_home, "utility_difference")["estimate"] == 0
+    assert api.verdicts(found)[1]["verdict"] == "too little data"

@@ -23,7 +23,8 @@ def test_burden_of_five_known_stays():
     lead = np.where(onset[admission] > hour, onset[admission] - hour, np.nan)
     # Early and then in time; only early; only after onset; a false alarm; nothing.
     heard = np.array([2, 16, 17, 24 + 4, 48 + 21, 72 + 5])
-    found = alerts.burden(alerts.stays(heard, admission, lead, ~np.isnan(onset), 12), once(5))
+    stay = alerts.stays(heard, admission, lead, ~np.isnan(onset), 12)
+    found = alerts.burden(stay, once(5)) | alerts.timing(stay, once(5))
     assert {name: value[0] for name, value in found.items()} == pytest.approx(
         {
             "false_alarm_share": 1 / 2,

@@ -53,7 +53,9 @@ def test_a_second_run_does_nothing(done, root):
         ),
         (
             {"alerts.mute": 4},
-            jobs("thresholds remedies", OWN, VENDOR) | {f"thresholds/{CLOCK}"} | FINAL,
+            jobs("thresholds remedies threshold_grid", OWN, VENDOR)
+            | {f"thresholds/{CLOCK}"}
+            | FINAL,
         ),
         ({"case_mix.trim": 0.05}, {"reweight/move"} | jobs("case_mix", OWN, VENDOR) | FINAL),
         (

@@ -66,3 +66,23 @@ rule remedies:
         **tracked(plan, "remedies"),
     script:
         "../../scripts/remedies.py"
+
+
+rule threshold_grid:
+    """Judge many thresholds likewise, so that new limits need only a new verdict."""
+    input:
+        admissions=plan.admissions,
+        scores=plan.scores,
+    output:
+        estimates=f"{ESTIMATES}/threshold_grid/{SCORER}.parquet",
+    log:
+        f"{LOGS}/threshold_grid/{SCORER}.log",
+    conda:
+        ENV
+    threads: 1
+    resources:
+        **needs(per_mb=30),
+    params:
+        **tracked(plan, "threshold_grid"),
+    script:
+        "../../scripts/threshold_grid.py"

@@ -11,10 +11,12 @@ from crossward.config.alerts import Alerts, Utility
 from crossward.config.boundaries import Design
 from crossward.schemas import ENOUGH_EVENTS
 from crossward.stats import alerts as stats
-from crossward.stats.resampling import simultaneous
+from crossward.stats.resampling import interval, simultaneous, wilson
+from crossward.stats.utility import grid
 
 EXPLORED = ("sensitivity", "false_alarm_share", "alerts_per_100_days")
 EXPLORER_POINTS = 36
+RARE = 10  # admissions on the smaller side of a share
 
 
 def stays(design: Design, cohort: Scored, threshold: float, alerts: Alerts) -> stats.Stays:
@@ -39,9 +41,16 @@ def basis(metric: str, stay: stats.Stays) -> int:
     return int(rests_on.get(metric, stay.event).sum())
 
 
-def measure(ledger: Ledger, stay: stats.Stays, weights: np.ndarray) -> None:
-    for metric, draws in stats.burden(stay, weights).items():
-        ledger.add(metric, draws, basis=basis(metric, stay))
+def measure(ledger: Ledger, stay: stats.Stays, weights: np.ndarray, *, timing: bool = True) -> None:
+    measures = stats.burden(stay, weights) | (stats.timing(stay, weights) if timing else {})
+    for metric, draws in measures.items():
+        count, ends = basis(metric, stay), None
+        is_share = metric == "sensitivity" or metric.endswith("_share")
+        if is_share and count * min(draws[0], 1 - draws[0]) < RARE:
+            # Resamples of 41 in 41 are all 100%, which 41 admissions cannot show.
+            lows, highs = np.transpose([interval(draws), wilson(draws[0], count)])
+            ends = lows.min(), highs.max()
+        ledger.add(metric, draws, basis=count, ends=ends)
 
 
 def overall(ledger: Ledger, crossing: Crossing, threshold: float, alerts: Alerts) -> None:
@@ -89,14 +98,11 @@ def explore(
 ) -> None:
     """The main measures along one grid of thresholds, at every cohort."""
     scores = np.concatenate([cohort.score for cohort in crossing.evaluated])
-    if np.isnan(scores).all():
-        return
-    alerting = np.geomspace(0.002, 0.95, EXPLORER_POINTS)
-    grid = {float(f"{x:.3g}") for x in np.nanquantile(scores, 1 - alerting, method="lower")}
+    tried = {*grid(scores, EXPLORER_POINTS), *([threshold] if np.isfinite(threshold) else [])}
     for cohort in crossing.evaluated:
         rows = ledger.under(analysis="sweep").on(cohort)
         sample = replace(cohort, weights=cohort.weights[:, :1])
-        for x in sorted(grid | ({threshold} if np.isfinite(threshold) else set())):
+        for x in sorted(tried):
             stay = stays(crossing.design, sample, x, alerts)
             measures = stats.burden(stay, sample.weights)
             rows.add("utility", thresholds.utility(sample, x, costs), x=x)

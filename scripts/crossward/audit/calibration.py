@@ -34,13 +34,17 @@ def distributions(ledger: Ledger, crossing: Crossing) -> None:
                 rows.add(metric, np.array([share]), x=start)
 
 
+def refuse_other_scale(model: str, place: str, score: np.ndarray) -> None:
+    if ((score < 0) | (score > 1)).any():
+        raise InputError(
+            f"models.{model}: its scores at {place!r} go outside 0 to 1. "
+            "Remove `probability: true`, or rescale them."
+        )
+
+
 def assess(ledger: Ledger, crossing: Crossing, local_admissions: int) -> None:
     for cohort in [crossing.source, *crossing.targets]:
-        if ((cohort.score < 0) | (cohort.score > 1)).any():
-            raise InputError(
-                f"models.{ledger.keys['model']}: its scores at {cohort.name!r} go outside 0 to 1. "
-                "Remove `probability: true`, or rescale them."
-            )
+        refuse_other_scale(ledger.keys["model"], cohort.name, cohort.score)
     ledger = ledger.under(analysis="calibration")
     for cohort in map(_without_silence, crossing.evaluated):
         if len(cohort.score):
@@ -57,7 +61,7 @@ def assess(ledger: Ledger, crossing: Crossing, local_admissions: int) -> None:
 def _summary(ledger: Ledger, cohort: Scored) -> None:
     summary = calibration.summary(cohort.score, cohort.label, cohort.stay, cohort.weights)
     for metric, draws in summary.items():
-        ledger.on(cohort).add(metric, draws)
+        ledger.on(cohort).add(metric, draws, basis=cohort.ranked_events)
 
 
 def _curve(ledger: Ledger, cohort: Scored) -> None:

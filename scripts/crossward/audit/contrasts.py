@@ -6,28 +6,33 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from crossward.audit.ledger import Ledger
-from crossward.schemas import KEYS
+from crossward.audit.ledger import RANKING, Ledger
+from crossward.schemas import ENOUGH_EVENTS, KEYS, TOO_LITTLE
 from crossward.stats.resampling import fieller
 from crossward.stats.weights import ratio
 
 CHANCE = 0.5
+SAME_HOURS = 0.02  # of all hours: how far two models' coverage may differ in a ranked pair
 Row = dict[str, Any]
 
 
 def contrasts(table: pl.DataFrame, source: str, models: list[str]) -> pl.DataFrame:
     """For one boundary's rows. Each of `models` is compared with those after it."""
     ledger = Ledger()
-    drawn = table.filter(
-        pl.col("draws").is_not_null(),
-        pl.col("analysis").is_in(["performance", "held_out", "ablation", "repeats"]),
+    coverage = table.filter(analysis="coverage", metric="scored_hours_share")
+    scored = {(row["model"], row["cohort"]): row["estimate"] or 0 for row in coverage.to_dicts()}
+    groups = table.drop_nulls("draws").group_by(
+        "metric", "policy", "repeat", "subgroup", maintain_order=True
     )
-    for _, group in drawn.group_by("metric", "policy", "repeat", maintain_order=True):
+    for (metric, *_), group in groups:
         rows = [row | {"draws": np.array(row["draws"], float)} for row in group.to_dicts()]
         gaps = _gaps(ledger, [row for row in rows if row["analysis"] != "held_out"], source)
         for first, second in permutations(rows, 2):
             if _paired(first, second) and (versus := _versus(first, second, models)):
-                _difference(ledger, first, second, "difference", versus)
+                shares = [scored.get((row["model"], row["cohort"]), 1) for row in (first, second)]
+                unlike = metric in RANKING and np.ptp(shares) > SAME_HOURS
+                view = ledger.withholding("the two score different hours" if unlike else None)
+                _difference(view, first, second, "difference", versus)
         for first, second in permutations(gaps, 2):
             if _paired(first, second) and _is_ablation_of(first, second):
                 _difference(ledger, first, second, "difference", second["features"])
@@ -82,7 +87,7 @@ def _paired(first: Row, second: Row) -> bool:
 def _versus(first: Row, second: Row, models: list[str]) -> str | None:
     if _is_ablation_of(first, second):
         return second["features"]
-    headline = {first["analysis"], second["analysis"]} <= {"performance", "held_out"}
+    headline = {first["analysis"], second["analysis"]} <= {"performance", "held_out", "burden"}
     in_order = (first["model"], second["model"]) in combinations(models, 2)
     return second["model"] if headline and in_order else None
 
@@ -97,4 +102,5 @@ def _scorer(row: Row) -> tuple[str, ...]:
 
 
 def _basis(*rows: Row) -> int:
-    return min(row["events"] for row in rows)
+    """A contrast has too little data if either of its sides has."""
+    return ENOUGH_EVENTS - any(row["note"] == TOO_LITTLE for row in rows)

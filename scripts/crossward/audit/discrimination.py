@@ -1,5 +1,7 @@
 """Does the model still rank the hours before onset above the others?"""
 
+import numpy as np
+
 from crossward.audit.ledger import Ledger
 from crossward.audit.scored import Crossing, Scored
 
@@ -11,24 +13,36 @@ def overall(ledger: Ledger, crossing: Crossing) -> None:
         _areas(ledger.under(analysis="held_out"), crossing.test)
 
 
+def coverage(ledger: Ledger, crossing: Crossing) -> None:
+    """How much has a score at all. Silent hours cost utility, but ranking never sees them."""
+    for cohort in crossing.evaluated:
+        scored, rows = ~np.isnan(cohort.score), ledger.under(analysis="coverage").on(cohort)
+        stays = np.bincount(cohort.stay, scored, len(cohort.admissions))
+        if len(scored):
+            rows.fact("scored_hours_share", scored.mean())
+            rows.fact("scored_admissions_share", (stays > 0).mean())
+
+
 def without_the_clock(ledger: Ledger, crossing: Crossing) -> None:
     """Long stays are mostly events, so the clock alone ranks well. These two deny it that."""
     for cohort in crossing.evaluated:
-        matched = cohort.ranking(strata=cohort.hour).auroc(cohort.weights)
-        ledger.on(cohort).add("auroc_hour_matched", matched)
-        early = cohort.early()
-        ledger.on(early).add("auroc_early", early.ranking().auroc(early.weights))
+        _auroc(ledger, "auroc_hour_matched", cohort, strata=cohort.hour)
+        _auroc(ledger, "auroc_early", cohort.early())
 
 
 def by_subgroup(ledger: Ledger, crossing: Crossing) -> None:
     for cohort in crossing.evaluated:
         for partition in cohort.partitions():
             for name, mask in partition.items():
-                part = cohort.where(mask)
-                ledger.on(part).add("auroc", part.ranking().auroc(part.weights), subgroup=name)
+                _auroc(ledger.under(subgroup=name), "auroc", cohort.where(mask))
+
+
+def _auroc(ledger: Ledger, metric: str, cohort: Scored, strata: np.ndarray | None = None) -> None:
+    draws = cohort.ranking(strata).auroc(cohort.weights)
+    ledger.on(cohort).add(metric, draws, basis=cohort.ranked_events)
 
 
 def _areas(ledger: Ledger, cohort: Scored) -> None:
-    auroc, auprc = cohort.ranking().auroc_and_auprc(cohort.weights)
-    ledger.on(cohort).add("auroc", auroc)
-    ledger.on(cohort).add("auprc", auprc)
+    areas = cohort.ranking().auroc_and_auprc(cohort.weights)
+    for metric, draws in zip(("auroc", "auprc"), areas, strict=True):
+        ledger.on(cohort).add(metric, draws, basis=cohort.ranked_events)

@@ -13,6 +13,7 @@ def without_threshold(
     """`recalibrate_on` is a number of local admissions; None unless scores are probabilities."""
     discrimination.overall(ledger, crossing)
     if depth != "areas":
+        discrimination.coverage(ledger, crossing)
         discrimination.without_the_clock(ledger, crossing)
     if depth == "full":
         discrimination.by_subgroup(ledger, crossing)
@@ -36,6 +37,8 @@ def at_threshold(
     thresholds.operating_point(ledger, crossing, threshold, costs)
     if alerts:
         burden.overall(frozen, crossing, threshold, alerts)
+    if alerts and depth == "headline":
+        thresholds.by_unit(frozen, crossing, threshold, costs)
     if sweep:
         home, *targets = repick(ledger, crossing, threshold, costs, sweep)
         for away in targets:

@@ -11,7 +11,11 @@ from crossward.stats.resampling import interval
 
 # Estimates have no `x`. The draws let a later step take paired differences.
 LEDGER = pl.Schema({**CURVES, "draws": pl.List(pl.Float64)})
-PAIRED_LATER = {"auroc", "auprc", "auroc_hour_matched", "auroc_early", "utility", "utility_early"}
+RANKING = {"auroc", "auprc", "auroc_hour_matched", "auroc_early"}
+BURDEN = {"sensitivity", "false_alarm_share", "alerts_per_100_days"}
+PAIRED = RANKING | BURDEN | {"utility", "utility_early"}
+PAIRED_IN = ["performance", "held_out", "burden", "ablation", "repeats"]
+NO_SCORES = f"{TOO_LITTLE}: no scores"
 
 
 class HasEvents(Protocol):
@@ -34,7 +38,8 @@ class Ledger:
 
     def on(self, cohort: HasEvents) -> "Ledger":
         event = cohort.event
-        return self.under(cohort=cohort.name, admissions=len(event), events=int(event.sum()))
+        rows = self.under(cohort=cohort.name, admissions=len(event), events=int(event.sum()))
+        return rows if getattr(cohort, "has_scores", True) else rows.withholding(NO_SCORES)
 
     def withholding(self, reason: str | None) -> "Ledger":
         """Rows are still written, but empty and with this reason."""
@@ -61,7 +66,9 @@ class Ledger:
             low, high, note = np.nan, np.nan, TOO_LITTLE
         elif np.isnan(low) and len(draws) > 1:
             note = note or "undefined in too many resamples for an interval"
-        paired = metric in PAIRED_LATER and keys["subgroup"] == "all" and "x" not in keys
+        of_unit = metric == "utility" and keys["subgroup"].startswith("unit=")
+        whole = metric in PAIRED and keys["subgroup"] == "all"
+        paired = (whole or of_unit) and keys.get("analysis") in PAIRED_IN
         values = {"estimate": _number(estimate), "low": _number(low), "high": _number(high)}
         kept = draws.tolist() if paired else None
         self.rows.append({**keys, "metric": metric, **values, "note": note, "draws": kept})

@@ -35,6 +35,15 @@ class Scored:
     def event(self) -> np.ndarray:
         return self.admissions["onset"].is_not_null().to_numpy()
 
+    @cached_property
+    def has_scores(self) -> bool:
+        return not np.isnan(self.score).all()
+
+    @cached_property
+    def ranked_events(self) -> int:
+        """The admissions with a scored positive hour: what a measure of ranking rests on."""
+        return len(np.unique(self.stay[self.label & ~np.isnan(self.score)]))
+
     def ranking(self, strata: np.ndarray | None = None) -> Ranking:
         return Ranking(self.score, self.label, self.stay, len(self.admissions), strata=strata)
 

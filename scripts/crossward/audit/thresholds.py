@@ -17,7 +17,7 @@ FEWEST_TO_PICK = 5  # events; a threshold is not picked on fewer
 
 def picked(cohort: Scored, costs: Utility, weight: np.ndarray | None = None) -> float:
     """The best threshold on this cohort, under admission weights; NaN with too little data."""
-    if cohort.event.sum() < FEWEST_TO_PICK or np.isnan(cohort.score).all():
+    if cohort.event.sum() < FEWEST_TO_PICK or not cohort.has_scores:
         return np.nan
     gain = stats.gains(cohort.to_onset, costs)
     return stats.best_threshold(
@@ -27,8 +27,6 @@ def picked(cohort: Scored, costs: Utility, weight: np.ndarray | None = None) -> 
 
 def frozen(crossing: Crossing, given: float | None, costs: Utility) -> float:
     """The threshold that travels with the model."""
-    if np.isnan(crossing.source.score).all():  # there was too little to fit on
-        return np.nan
     return picked(crossing.development, costs) if given is None else given
 
 
@@ -43,6 +41,8 @@ def state(ledger: Ledger, threshold: float) -> None:
 
 
 def utility(cohort: Scored, threshold: float, costs: Utility) -> np.ndarray:
+    if np.isnan(threshold):
+        return np.full(cohort.weights.shape[1], np.nan)
     gain = stats.gains(cohort.to_onset, costs)
     return stats.utility(cohort.score >= threshold, gain, cohort.stay, cohort.weights)
 
@@ -57,6 +57,15 @@ def operating_point(ledger: Ledger, crossing: Crossing, threshold: float, costs:
     if crossing.chose_nothing:
         test = crossing.test
         ledger.on(test).add("utility", utility(test, threshold, costs), analysis="held_out")
+
+
+def by_unit(ledger: Ledger, crossing: Crossing, threshold: float, costs: Utility) -> None:
+    """For the clock, which each unit's verdict is measured against."""
+    for cohort in crossing.evaluated:
+        for name, mask in next(cohort.partitions(), {}).items():
+            if name.startswith("unit="):
+                part = cohort.where(mask)
+                ledger.on(part).add("utility", utility(part, threshold, costs), subgroup=name)
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ import polars as pl
 
 from crossward.config.alerts import Limits
 from crossward.config.models import CLOCK
-from crossward.schemas import GAP_PARTS, MATERIAL, REMEDIES, TOO_LITTLE
+from crossward.schemas import AT_THRESHOLD, GAP_PARTS, MATERIAL, REMEDIES, TOO_LITTLE
 
 Row = dict[str, Any]
 NOTHING: Row = {"estimate": None, "low": None, "high": None}
@@ -32,15 +32,12 @@ class Rows:
 def verdicts(estimates: pl.DataFrame, limits: Limits, provenance: dict[str, str]) -> list[Row]:
     """One for each boundary, model and target; for the source itself where it has no target."""
     found = []
-    for _, group in estimates.filter(pl.col("repeat").is_null()).group_by(
-        "boundary", "model", maintain_order=True
-    ):
-        rows = Rows(group.to_dicts())
-        audited = rows.where(analysis="performance", policy="frozen", metric="threshold")
-        cohorts = audited.levels("cohort")
-        for cohort in cohorts[1:] or cohorts:
-            if group["model"][0] != CLOCK:
-                found.append(_verdict(rows.where(cohort=cohort), limits, provenance))
+    judged = estimates.filter(pl.col("repeat").is_null(), pl.col("model") != CLOCK)
+    for _, group in judged.group_by("boundary", "model", maintain_order=True):
+        gaps = group.filter(analysis="performance", policy="frozen", metric="utility_gap")
+        frozen = group.filter(analysis="performance", policy="frozen", metric="utility")
+        for cohort in (gaps if len(gaps) else frozen)["cohort"].unique(maintain_order=True):
+            found.append(_verdict(Rows(group.filter(cohort=cohort).to_dicts()), limits, provenance))
     return found
 
 
@@ -55,9 +52,6 @@ def _verdict(rows: Rows, limits: Limits, provenance: dict[str, str]) -> Row:
         **judged,
         "blamed": [part for part in GAP_PARTS if _material(diagnosis.one(part))],
         **_remedy(rows, limits, judged["verdict"]),
-        "beats_silence": _above_zero(whole.one("utility")),
-        "beats_clock": _above_zero(whole.one("utility_difference", versus=CLOCK)),
-        "worse_than_home": _above_zero(whole.one("utility_gap")),
         **_families(rows, provenance),
         "units": [
             {"unit": name.removeprefix("unit="), **_judge(frozen.where(subgroup=name), limits)}
@@ -70,6 +64,8 @@ def _judge(rows: Rows, limits: Limits) -> Row:
     utility, each = rows.one("utility"), _against(limits, rows)
     if utility["low"] is None:
         verdict = TOO_LITTLE
+    elif each and not _warns(rows):
+        verdict = "not met"
     elif each:
         verdict = next(word for word in ("not met", "inconclusive", "met") if word in each.values())
     elif utility["high"] < 0:
@@ -80,46 +76,73 @@ def _judge(rows: Rows, limits: Limits) -> Row:
         verdict = "worse than at home"
     else:
         verdict = "beats silence"
-    return {"verdict": verdict, "limits": each}
+    return {
+        "verdict": verdict,
+        "limits": each,
+        "beats_silence": _above_zero(utility),
+        "beats_clock": _above_zero(rows.one("utility_difference", versus=CLOCK)),
+        "worse_than_home": _above_zero(rows.one("utility_gap")),
+    }
 
 
-def _against(limits: Limits, rows: Rows, ends: tuple[str, str] = ("low", "high")) -> dict[str, str]:
+def _ends(row: Row, caution: float) -> list[float]:
+    """The ends of an interval stretched by `caution`: at 0, both are the estimate."""
+    if row["low"] is None:
+        return []
+    return [row["estimate"] + caution * (row[end] - row["estimate"]) for end in ("low", "high")]
+
+
+def _against(limits: Limits, rows: Rows, caution: float = 1) -> dict[str, str]:
     """Each limit is met if the whole interval keeps to it, and not met if none of it does."""
     found = {}
     for name, limit in limits.model_dump(exclude_none=True).items():
         side, metric = name.split("_", 1)
-        values = [rows.one(metric)[end] for end in ends]
-        keeps = [
-            value >= limit if side == "min" else value <= limit
-            for value in values
-            if value is not None
-        ]
-        found[name] = "inconclusive" if len(set(keeps)) != 1 else "met" if keeps[0] else "not met"
+        ends = _ends(rows.one(metric), caution)
+        keeps = {end >= limit if side == "min" else end <= limit for end in ends}
+        found[name] = "inconclusive" if len(keeps) != 1 else "met" if keeps.pop() else "not met"
     return found
+
+
+def _warns(rows: Rows) -> bool:
+    """Silence keeps to any limit on alerts, but is no alarm."""
+    return bool(rows.one("sensitivity")["estimate"])
 
 
 def _remedy(rows: Rows, limits: Limits, verdict: str) -> Row:
     """The cheapest that works on one half of the admissions, if the other half confirms it."""
-    if verdict in ("met", TOO_LITTLE):
-        return {"remedy": "frozen" if verdict == "met" else None, "unconfirmed_remedy": None}
+    choice, confirmation = (
+        {policy: half.where(policy=policy) for policy in half.levels("policy")}
+        for half in (rows.where(analysis=f"remedy_{name}") for name in ("choice", "confirmation"))
+    )
+    assessed = all(
+        any(own.one("utility")["low"] is not None for own in half.values())
+        for half in (choice, confirmation)
+    )
+    found = {"remedy": None, "unconfirmed_remedy": None, "remedies_assessed": assessed}
+    if verdict in ("met", TOO_LITTLE) or not assessed:
+        return found | {"remedy": "frozen" if verdict == "met" else None}
 
-    def works(analysis: str, policy: str, ends: tuple[str, str]) -> bool:
-        own = rows.where(analysis=analysis, policy=policy)
-        if own.one("utility")["low"] is None:
+    def works(own: Rows, caution: float) -> bool:
+        if own.one("utility")["low"] is None or not _warns(own):
             return False
-        if each := _against(limits, own, ends):
+        if each := _against(limits, own, caution):
             return set(each.values()) == {"met"}
         gain = own.one("utility_gain")
-        return _material(gain | {"low": gain[ends[0]]}) and own.one("utility")[ends[0]] > 0
+        lows = (min(_ends(row, caution), default=0) for row in (gain, own.one("utility")))
+        return all(low > 0 for low in lows) and gain["estimate"] > MATERIAL
 
-    surely, probably = ("low", "high"), ("estimate", "estimate")
-    tried = ((policy, ends) for ends in (surely, probably) for policy in REMEDIES[1:])
-    chosen = next((policy for policy, ends in tried if works("remedy_choice", policy, ends)), None)
-    confirmed = chosen is not None and works("remedy_confirmation", chosen, surely)
-    return {
-        "remedy": chosen if confirmed else None,
-        "unconfirmed_remedy": None if confirmed else chosen,
-    }
+    # Among many thresholds the best that passes lies at the very limit, so ask for a margin first.
+    on_grid = [policy for policy in choice if policy.startswith(AT_THRESHOLD)]
+    on_grid.sort(key=lambda policy: -(choice[policy].one("utility")["estimate"] or 0))
+    ladder = [(policy, 1.0) for policy in REMEDIES[1:]]
+    after = REMEDIES.index("repicked")
+    ladder[after:after] = [(policy, caution) for caution in (2, 1) for policy in on_grid]
+    for policy, caution in [*ladder, *((policy, 0) for policy, _ in ladder)]:
+        if policy in choice and works(choice[policy], caution):
+            return found | {
+                "remedy" if works(confirmation[policy], 1) else "unconfirmed_remedy": policy
+            }
+    return found
 
 
 def _families(rows: Rows, provenance: dict[str, str]) -> Row:
@@ -128,10 +151,12 @@ def _families(rows: Rows, provenance: dict[str, str]) -> Row:
     own = [name for name in ablations.levels("features") if name in provenance]
     remedies = rows.where(analysis="remedy")
     gains = {
-        "drop operational": remedies.one("utility_gain", policy="without_operational"),
-        "re-estimate operational": remedies.one("utility_gain", policy="reestimated"),
-        **{f"drop {n}": ablations.one("utility_difference", features=f"without_{n}") for n in own},
+        "drop operational": remedies.one("utility_added", policy="without_operational"),
+        "re-estimate operational": remedies.one("utility_added", policy="reestimated"),
     }
+    if "source_threshold" not in remedies.levels("policy"):  # else the frozen one is no fair match
+        for name in own:
+            gains[f"drop {name}"] = ablations.one("utility_difference", features=f"without_{name}")
     return {
         "families_losing_signal": [
             {"family": name, "provenance": provenance[name]}

@@ -61,11 +61,6 @@ class Plan:
         known, held = self.config.all_channels, self.config.sites[site].channels
         return {name: own for name, own in known.items() if held is None or name in held}
 
-    def has_remedies(self, scorer: Scorer) -> bool:
-        """A site audited alone has them too, for a threshold that came from outside."""
-        crosses = len(self.designs[scorer.boundary].cohorts) > 1
-        return scorer.depth == "full" and (crosses or scorer.chose_nothing)
-
     # Inputs
 
     def raw_files(self, wildcards: Wildcards) -> list[str]:
@@ -111,11 +106,14 @@ class Plan:
 
     def remedy_fits(self, wildcards: Wildcards) -> dict[str, Any]:
         scorer = self.scorer(wildcards)
-        if not scorer.model.fitted or not self.designs[scorer.boundary].cohorts[1:]:
+        if not scorer.model.fitted:
             return {}
+        models = [path.removesuffix(".parquet") + ".json" for path in self.bases(wildcards)]
+        if not self.designs[scorer.boundary].cohorts[1:]:
+            return {"models": models}
         stem = f"{self.private}/updates/{self.key(scorer)}"
         return {
-            "models": [path.removesuffix(".parquet") + ".json" for path in self.bases(wildcards)],
+            "models": models,
             "updated": f"{stem}.parquet",
             "corrections": f"{stem}.json",
             "draws": [f"{self.private}/draws/{self.key(scorer)}.parquet"] * self.config.thorough,
@@ -135,7 +133,8 @@ class Plan:
                 f"probe/{boundary}/{slug(scorer.features)}": crosses and fitted and probed,
                 f"balance/{boundary}": full and crosses,
                 f"case_mix/{key}": full and crosses,
-                f"remedies/{key}": self.has_remedies(scorer),
+                f"remedies/{key}": full,
+                f"threshold_grid/{key}": full,
                 f"leakage/by_hour/{key}": full and fitted,
                 f"leakage/from_future/{key}": full and fitted and self.config.thorough,
             }

@@ -120,11 +120,16 @@ def case_mix(plan: Plan, wildcards: Wildcards) -> Slice:
     return _frozen(plan, plan.scorer(wildcards))
 
 
+def threshold_grid(plan: Plan, wildcards: Wildcards) -> Slice:
+    config = plan.config
+    bench = {"costs": config.utility, "alerts": config.alerts, "settings": config.remedies}
+    return _scores(plan, plan.scorer(wildcards)) | bench
+
+
 def remedies(plan: Plan, wildcards: Wildcards) -> Slice:
     config, scorer = plan.config, plan.scorer(wildcards)
-    return _frozen(plan, scorer) | {
-        "alerts": config.alerts,
-        "settings": config.remedies,
+    return threshold_grid(plan, wildcards) | {
+        "given": scorer.model.threshold,
         "thorough": config.thorough,
         "recipe": {
             "column": scorer.model.column,

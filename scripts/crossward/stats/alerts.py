@@ -84,6 +84,12 @@ def burden(stay: Stays, weights: np.ndarray) -> dict[str, np.ndarray]:
         "early_share": ratio(sums["early"], sums["events"]),
         "only_early_share": ratio(sums["only_early"], sums["events"]),
         "alerted_per_case": ratio(sums["alerted"], sums["warned"]),
+    }
+
+
+def timing(stay: Stays, weights: np.ndarray) -> dict[str, np.ndarray]:
+    """Median lead times, in each draw."""
+    return {
         "lead_time": quantile(stay.lead, weights, 0.5),
         "first_alert_lead_time": quantile(stay.first_lead, weights, 0.5),
     }

@@ -54,6 +54,13 @@ def interval(draws: np.ndarray) -> tuple[float, float]:
     return float(low), float(high)
 
 
+def wilson(share: float, count: int) -> tuple[float, float]:
+    """Wilson's interval for a share of `count`."""
+    half = Z * np.sqrt(count * share * (1 - share) + Z**2 / 4)
+    low, high = (count * share + Z**2 / 2 + np.array([-half, half])) / (count + Z**2)
+    return max(float(low), 0), min(float(high), 1)
+
+
 def simultaneous(draws: np.ndarray) -> np.ndarray:
     """(statistic, 2): intervals that hold for all rows of `draws` together (largest t)."""
     estimate, resampled = draws[:, :1], draws[:, 1:]

@@ -56,6 +56,14 @@ def candidates(score: np.ndarray, most: int) -> np.ndarray:
     return np.append(distinct, np.inf)
 
 
+def grid(score: np.ndarray, points: int) -> list[float]:
+    """Short, ascending thresholds at which from 95% down to 0.2% of the scores alert."""
+    if np.isnan(score).all():
+        return []
+    found = np.nanquantile(score, 1 - np.geomspace(0.002, 0.95, points), method="lower")
+    return sorted({float(f"{threshold:.3g}") for threshold in found})
+
+
 @dataclass(frozen=True)
 class Account:
     """A cohort's utility in parts, from which it can be restated at any event rate."""
