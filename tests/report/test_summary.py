@@ -7,9 +7,11 @@ import pytest
 
 from crossward import api
 from crossward.report.lookup import Study, Value
+from crossward.report.page import compose
 from crossward.report.shareable import Shareable
 from crossward.report.summary import memos
 from crossward.report.wording import cell
+from crossward.schemas import AT_THRESHOLD, REMEDIES
 
 
 def memo(shared):
@@ -88,6 +90,29 @@ def test_an_unconfirmed_remedy_is_not_advised(shifted):
     found = memo(replace(shifted, verdicts=[verdict]))
     assert found.fix == "None confirmed"
     assert found.answers["Cheapest fix"].startswith("None is confirmed")
+
+
+@pytest.mark.parametrize("policy", [*REMEDIES, f"{AT_THRESHOLD}0.2"])
+def test_every_policy_can_be_named(shifted, policy):
+    found = memo(replace(shifted, verdicts=[shifted.verdicts[0] | {"remedy": policy}]))
+    assert "_" not in found.fix + found.answers["Cheapest fix"]
+    assert (found.fix == "None needed") == (policy == "frozen")
+
+
+def test_a_threshold_for_the_limits_is_advised_with_its_figures(audit, export):
+    frames = {"north": export(1500, 1), "south": export(3000, 2, score_shift=1.5)}
+    shared = Shareable.of(**audit(frames, limits={"max_false_alarm_share": 0.15}))
+    policy = shared.verdicts[0]["remedy"]
+    assert f"(alert at {policy.removeprefix(AT_THRESHOLD)})" in memo(shared).answers["Cheapest fix"]
+    assert {p for p in shared.estimates["policy"] if p and p.startswith(AT_THRESHOLD)} == {policy}
+    assert "Advised" in compose(Study(shared))[1]["tables/remedies.csv"]
+
+
+def test_hours_with_no_score_are_mentioned(audit, export, shifted):
+    rows = export(1500, 1).with_columns(risk=pl.when(pl.col("time") % 2 == 1).then("risk"))
+    found = memo(Shareable.of(**audit({"north": rows})))
+    assert "Only 51% of hours have a score" in found.answers["Left out"]
+    assert "have a score" not in memo(shifted).answers["Left out"]
 
 
 def test_only_groups_that_fare_worse_are_named(shifted):

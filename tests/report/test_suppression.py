@@ -134,6 +134,27 @@ def test_a_gap_does_not_give_away_a_small_source(audit, export):
     assert shared.filter(cohort="north", metric="auroc", subgroup="all")["estimate"].count() == 2
 
 
+def test_no_difference_has_a_withheld_side(audit, export):
+    models = {
+        name: {"kind": "given", "column": "risk", "threshold": threshold}
+        for name, threshold in (("strict", 0.1), ("keen", 0.02))
+    }
+    frames = {"north": export(700, 1), "south": export(3000, 2)}
+    rows = Shareable.of(**audit(frames, models=models)).estimates.filter(
+        pl.col("analysis").is_in(["performance", "burden"]), policy="frozen"
+    )
+    keys = "model", "cohort", "subgroup", "metric"
+    hidden = set(rows.filter(pl.col("estimate").is_null()).select(keys).rows())
+    checked = set()
+    for row in rows.filter(pl.col("versus").is_in(["north", "keen"])).to_dicts():
+        measure, _, kind = row["metric"].rpartition("_")
+        other = (row["model"], "north") if kind == "gap" else ("keen", row["cohort"])
+        if (*other, row["subgroup"], measure) in hidden:
+            assert row["estimate"] is None, row
+            checked.add(row["metric"])
+    assert checked >= {"sensitivity_gap", "sensitivity_difference", "utility_gap"}
+
+
 def test_the_verdict_on_a_small_cohort_says_nothing_more(raw, shared):
     before, after = (found[1] for found in (raw["verdicts"], shared.verdicts))
     assert before["limits"] and before["units"]
@@ -160,7 +181,7 @@ def test_the_rows_from_onset_on_do_not_give_away_a_few_cases(raw, shared):
 
 def test_rows_that_come_twice_are_shared_once(raw, shared):
     twice = pl.concat([raw["estimates"]] * 2)
-    assert_frame_equal(suppress(twice, raw["config"]), shared.estimates)
+    assert_frame_equal(Shareable.of(**raw | {"estimates": twice}).estimates, shared.estimates)
 
 
 def test_a_public_site_is_left_as_it_is(raw):

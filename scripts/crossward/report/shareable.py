@@ -44,7 +44,8 @@ class Shareable:
         digests: list[Row],
         versions: dict[str, str],
     ) -> Self:
-        estimates = suppress(estimates, config)
+        named = {entry[key] for entry in verdicts for key in ("remedy", "unconfirmed_remedy")}
+        estimates = suppress(estimates, config, named)
         record = {
             "format": FORMAT,
             "config": _masked(config),

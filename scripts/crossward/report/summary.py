@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from crossward.audit.ledger import NO_SCORES
 from crossward.report import terms, wording
 from crossward.report.lookup import Audit, Estimates, Study, Value, place
 from crossward.report.sections.families import losing_signal
 from crossward.report.sections.subgroups import flag, group_label
 from crossward.report.suppression import WITHHELD
-from crossward.report.wording import PARTS, POLICIES, Cell, bare, capital, cell, listed
+from crossward.report.wording import PARTS, Cell, bare, capital, cell, listed
 from crossward.schemas import ENOUGH_EVENTS, MATERIAL, TOO_LITTLE
 
 VERDICTS = {  # the headline, and its tone
@@ -23,7 +24,7 @@ VERDICTS = {  # the headline, and its tone
     WITHHELD: ("Withheld, to protect a small count", "none"),
 }
 BEATS = {"yes": "better than", "no": "worse than", "unclear": "not shown to be better than"}
-BRIEF, ROUNDING = ".2f", 0.01
+BRIEF, ROUNDING, NEARLY_ALL = ".2f", 0.01, 0.99
 
 
 @dataclass(frozen=True)
@@ -74,6 +75,8 @@ class Memo:
         if self.verdict["verdict"] == WITHHELD:
             return "So few admissions are free of the outcome that any figure could reveal them."
         if not self.judged:
+            if self.frozen().one("utility").note == NO_SCORES:
+                return f"The model has no score at {place(self.cohort)}."
             if wording.reason(self.audit.threshold) == TOO_LITTLE:
                 return f"{place(self.audit.move.source)} has too few cases to pick a threshold on."
             return (
@@ -131,15 +134,19 @@ class Memo:
     @property
     def fix(self) -> str:
         if remedy := self.verdict["remedy"]:
-            return "None needed" if remedy == "frozen" else POLICIES[remedy][0]
+            return "None needed" if remedy == "frozen" else wording.remedy(remedy)[0]
         tried = self.judged and self.audit.at(self.cohort, "remedy")
-        return "None confirmed" if tried else wording.ABSENT
+        if not tried:
+            return wording.ABSENT
+        return "None confirmed" if self.verdict["remedies_assessed"] else capital(TOO_LITTLE)
 
     def _limits(self) -> Iterator[str]:
         for name, status in self.verdict["limits"].items():
             metric = name.partition("_")[2]
             value = self.frozen("performance" if metric == "utility" else "burden").one(metric)
             yield f"{terms.limit(self.study.config, name)}: {status}, with {cell(value)}."
+        if self.verdict["limits"] and self.frozen("burden").one("sensitivity").number == 0:
+            yield "It warns no case in time, and so cannot meet the limits, whatever they are."
 
     def _against_home(self) -> str:
         here, home = (self.frozen(home=side).one("utility") for side in (False, True))
@@ -199,20 +206,22 @@ class Memo:
         aim = "meet the limits" if self.verdict["limits"] else f"gain over {MATERIAL} in utility"
         if remedy == "frozen":
             return "None is needed to meet the limits."
+        tried = self.audit.at(self.cohort, "remedy")
+        if tried and not self.verdict["remedies_assessed"]:
+            return "There are too few cases to choose a remedy and then confirm it."
         if unconfirmed:
             return (
-                f"None is confirmed. One remedy ({POLICIES[unconfirmed][0].lower()}) seemed to "
+                f"None is confirmed. One remedy ({wording.remedy(unconfirmed)[0].lower()}) seemed to "
                 f"{aim} on half of the admissions, but the other half did not confirm it. "
                 "The results of all are under “Diagnosis and remedies”."
             )
         if not remedy:
-            tried = self.audit.at(self.cohort, "remedy")
             return f"None of the remedies tried was shown to {aim}." if tried else ""
         before, after = (
             self.audit.at(self.cohort, "remedy_confirmation", policy=policy)
             for policy in ("frozen", remedy)
         )
-        name, needs = POLICIES[remedy]
+        name, needs = wording.remedy(remedy)
         changes = [
             f"{label} from {bare(before.one(metric), form)} to {bare(after.one(metric), form)}"
             for metric, label, form in (
@@ -287,6 +296,9 @@ class Memo:
             said.append(f"Admissions of patients also seen at home ({cell(shared, ',.0f')}).")
         if skipped := config.all_boundaries[move.name].skip_hours:
             said.append(f"The first {wording.hours(skipped)} of each stay.")
+        scored = self.audit.at(self.cohort, "coverage").one("scored_hours_share")
+        if scored.number is not None and scored.number < NEARLY_ALL:
+            said.append(f"Only {cell(scored, '.0%')} of hours have a score; the rest are silent.")
         return " ".join(said) or "No admission was left out on reading."
 
 

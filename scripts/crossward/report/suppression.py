@@ -5,13 +5,13 @@ docs/report.md states the rules. Rows are dictionaries here, and are changed in 
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
 from typing import Any
 
 import polars as pl
 
 from crossward.config.study import Config
-from crossward.schemas import CURVES, TOO_LITTLE, UNRECORDED
+from crossward.schemas import AT_THRESHOLD, CURVES, TOO_LITTLE, UNRECORDED
 
 Row = dict[str, Any]
 Counts = tuple[int, ...]
@@ -30,10 +30,11 @@ OUR_LEVELS = ("female", "male", UNRECORDED)
 COARSER = {"sweep": 3, "decision_curve": 2}  # one point in this many is kept
 # Each share, with the measures that give its count away.
 SHARES = {
-    "sensitivity": ("sensitivity_difference", "alerted_per_case"),
-    "false_alarm_share": ("false_alarm_share_difference", "alerted_per_case"),
+    "sensitivity": ("alerted_per_case",),
+    "false_alarm_share": ("alerted_per_case",),
     "early_share": (),
     "only_early_share": (),
+    "scored_admissions_share": (),
 }
 
 
@@ -41,8 +42,8 @@ def small(count: float) -> bool:
     return 0 < count < LEAST
 
 
-def suppress(table: pl.DataFrame, config: Config) -> pl.DataFrame:
-    """Estimates and curves as they may be shared."""
+def suppress(table: pl.DataFrame, config: Config, named: Collection[str] = ()) -> pl.DataFrame:
+    """Estimates and curves as they may be shared. `named` are the policies that verdicts name."""
     table = table.unique(maintain_order=True)  # a column can be mapped as a subgroup twice
     if all(map(config.is_open, config.used_sites)):
         return table
@@ -50,7 +51,13 @@ def suppress(table: pl.DataFrame, config: Config) -> pl.DataFrame:
     for name, rows in _grouped(table.to_dicts(), lambda row: row["boundary"]).items():
         cohorts = config.all_boundaries[name].cohorts
         closed = {cohort.name for cohort in cohorts if not config.is_open(cohort.site)}
-        rows = list(_coarse(rows, closed))
+        rows = [
+            row
+            for row in _coarse(rows, closed)
+            # The thresholds that were tried against the limits would make a fine curve.
+            if not (row["cohort"] in closed and (row["policy"] or "").startswith(AT_THRESHOLD))
+            or row["policy"] in named
+        ]
         own = [row for row in rows if row["cohort"] in closed]
         _mark_cells(own)
         _mark_shares(own)
@@ -163,7 +170,7 @@ def _bound(share: Row, count: int, rest: int) -> str:
 
 
 def _mark_differences(rows: list[Row], source: str) -> None:
-    """A target's figure and its gap would give the source's."""
+    """A difference and one of its sides would give the other: a cohort's, or a model's."""
 
     def basis(row: Row) -> Hashable:
         return row["model"], row["repeat"], "_early" in row["metric"]
@@ -176,8 +183,21 @@ def _mark_differences(rows: list[Row], source: str) -> None:
         and row["metric"] in ("auroc", "auroc_early", "age_mean")
         and "withheld" in row
     }
+    figures = {
+        (row["model"], row["cohort"], row["subgroup"], row["metric"])
+        for row in rows
+        if "withheld" in row and row["analysis"] in ("performance", "burden")
+    }
+
+    def has_hidden_side(row: Row) -> bool:
+        model, cohort, versus = row["model"], row["cohort"], row["versus"]
+        measure = row["subgroup"], row["metric"].rpartition("_")[0]
+        sides = (model, cohort), (model, versus), (versus, cohort)
+        return any((*side, *measure) in figures for side in sides)
+
     for row in rows:
-        if row["versus"] == source and basis(row) in hidden:
+        of_source = row["versus"] == source and basis(row) in hidden
+        if of_source or (row["versus"] and has_hidden_side(row)):
             row.setdefault("withheld", TOO_LITTLE if row["note"] == TOO_LITTLE else REVEALING)
 
 
@@ -217,8 +237,9 @@ def _counts(row: Row) -> Counts:
 
 
 def _split(share: Row) -> Counts:
-    _, events, others = _counts(share)
-    total = others if share["metric"] == "false_alarm_share" else events
+    admissions, events, others = _counts(share)
+    totals = {"false_alarm_share": others, "scored_admissions_share": admissions}
+    total = totals.get(share["metric"], events)
     count = round(share["estimate"] * total)
     return count, total - count
 

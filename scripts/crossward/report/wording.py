@@ -13,7 +13,7 @@ from crossward.report.suppression import (
     REVEALING,
     WITHHELD,
 )
-from crossward.schemas import TOO_LITTLE
+from crossward.schemas import AT_THRESHOLD, TOO_LITTLE
 
 ABSENT = "–"
 PLAIN, SIGNED, PERCENT = ".3f", "+.3f", ".1%"
@@ -26,6 +26,9 @@ MEASURES = {
     "utility": ("Utility", PLAIN),
     "utility_early": ("Utility, first 48 hours", PLAIN),
     "utility_gain": ("Gain in utility", SIGNED),
+    "utility_added": ("Gain over a new threshold alone", SIGNED),
+    "scored_hours_share": ("Hours with a score", PERCENT),
+    "scored_admissions_share": ("Admissions with a score", PERCENT),
     "threshold": ("Threshold", ".4g"),
     "sensitivity": ("Cases warned in time", PERCENT),
     "false_alarm_share": ("Non-cases alerted", PERCENT),
@@ -47,10 +50,12 @@ PARTS = {"event_rate": "Event rate", "threshold": "Threshold", "separation": "Se
 # Each policy's name, and what it needs from the target.
 POLICIES = {
     "frozen": ("Keep the model and its threshold", "Nothing"),
+    "source_threshold": ("Use the threshold that is best at home", "Nothing"),
     "without_operational": ("Drop the operational features", "Nothing"),
     "budget": ("Set the threshold for an alert budget", "Scores, no labels"),
     "event_rate": ("Set the threshold for the local event rate", "The event rate"),
     "repicked": ("Re-pick the threshold", "Labels"),
+    AT_THRESHOLD: ("Set the threshold for the limits", "Labels"),
     "reestimated": ("Re-estimate the operational part", "Labels and a fit"),
     "updated": ("Update the model", "Labels and a fit"),
 }
@@ -116,6 +121,10 @@ def events(value: Value) -> Cell:
 
 def heading(metric: str) -> str:
     return MEASURES[metric][0]
+
+
+def remedy(policy: str) -> tuple[str, str]:
+    return POLICIES[AT_THRESHOLD if policy.startswith(AT_THRESHOLD) else policy]
 
 
 def form_of(metric: str) -> str:

@@ -3,9 +3,12 @@
 from crossward.report import wording
 from crossward.report.blocks import Row, Section, Table, section
 from crossward.report.lookup import Study
+from crossward.report.sections import common
 from crossward.report.sections.cohorts import table1
 from crossward.report.suppression import FEW, WITHHELD
 from crossward.report.wording import ABSENT, Cell, capital
+
+COVERAGE = ("scored_admissions_share", "scored_hours_share")
 
 
 def build(study: Study) -> Section:
@@ -31,6 +34,19 @@ def build(study: Study) -> Section:
                         "Rows": _count(step["rows"]),
                     }
                     for step in study.shared.flow
+                ],
+                groups=1,
+            ),
+            Table(
+                "coverage",
+                "How much has a score",
+                "An hour with no score is silent: it costs utility, but ranking never sees it.",
+                "discrimination",
+                common.moves(study.audits),
+                [
+                    row | common.measures(audit.at(cohort, "coverage"), *COVERAGE)
+                    for audit, cohort, row in common.cohorts(study.audits)
+                    if not audit.model.fitted
                 ],
                 groups=1,
             ),

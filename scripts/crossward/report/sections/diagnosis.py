@@ -9,10 +9,11 @@ from crossward.report.charts import Dot
 from crossward.report.lookup import Audit, Estimates, Study, place
 from crossward.report.sections import case_mix, common, families
 from crossward.report.sections.common import measures
-from crossward.report.wording import PARTS, POLICIES, cell, heading, listed
+from crossward.report.wording import PARTS, cell, heading, listed
 from crossward.schemas import MATERIAL
 
 SHORT = {  # for an axis
+    "source_threshold": "Best threshold at home",
     "without_operational": "Drop operational features",
     "budget": "Threshold for a budget",
     "event_rate": "Threshold for the event rate",
@@ -128,15 +129,25 @@ def _remedies(study: Study, audits: list[Audit]) -> Iterator[Block]:
             continue
         verdict = _verdict(study, audit, cohort)
         status = {verdict["remedy"]: "Advised", verdict["unconfirmed_remedy"]: "Not confirmed"}
-        for policy, own in tried.items():
+        on_grid = {  # such a threshold is scored only on the halves
+            policy: audit.at(cohort, "remedy_confirmation", policy=policy)
+            for policy in status
+            if policy and policy not in tried
+        }
+        for policy, own in (tried | on_grid).items():
+            name, needs = wording.remedy(policy)
             rows.append(
                 first
-                | dict(zip(("Remedy", "Needs"), POLICIES[policy], strict=True))
+                | {
+                    "Remedy": name + " (on the confirming half)" * (policy in on_grid),
+                    "Needs": needs,
+                }
                 | measures(own, "threshold", "utility", "utility_gain")
+                | (measures(own, "utility_added") if audit.model.fitted else {})
                 | measures(own, "sensitivity", "alerts_per_100_days")
                 | {"Status": status.get(policy, "")}
             )
-            if policy != "frozen":
+            if policy in SHORT:
                 group = f"{audit.label} at {place(cohort)}"
                 dot = Dot(group, SHORT[policy], "", own.one("utility_gain"))
                 points.setdefault(audit.move.title, []).append(dot)

@@ -168,6 +168,7 @@ def _pairs(study: Study) -> Iterator[Row]:
         audited = [audit for audit in study.audits if audit.move is move]
         for cohort, audit, other in product(move.cohorts, audited, models):
             rows = audit.at(cohort, versus=other.name)
+            burden = audit.at(cohort, "burden", versus=other.name)
             if "auroc_difference" in rows.by("metric"):
                 yield {
                     MOVE: move.title,
@@ -182,6 +183,10 @@ def _pairs(study: Study) -> Iterator[Row]:
                             ("utility", "frozen"),
                             ("utility_early", "frozen"),
                         )
+                    },
+                    **{
+                        heading(name): cell(burden.one(f"{name}_difference"))
+                        for name in EXPLORED[1:]
                     },
                 }
 
