@@ -117,6 +117,11 @@ class Audit:
     def at(self, cohort: str, analysis: str = "performance", **keys: Any) -> Estimates:
         return self.rows.where(analysis=analysis, cohort=cohort, **keys)
 
+    def coverage(self, cohort: str) -> Estimates:
+        """Of the whole model; its ablations have such rows too."""
+        features = self.model.features if self.model.fitted else None
+        return self.at(cohort, "coverage", features=features)
+
     @property
     def threshold(self) -> Value:
         return self.at(self.move.source, policy="frozen").one("threshold")

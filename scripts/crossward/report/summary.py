@@ -211,8 +211,8 @@ class Memo:
             return "There are too few cases to choose a remedy and then confirm it."
         if unconfirmed:
             return (
-                f"None is confirmed. One remedy ({wording.remedy(unconfirmed)[0].lower()}) seemed to "
-                f"{aim} on half of the admissions, but the other half did not confirm it. "
+                f"None is confirmed. One remedy ({wording.remedy(unconfirmed)[0].lower()}) seemed "
+                f"to {aim} on half of the admissions, but the other half did not confirm it. "
                 "The results of all are under “Diagnosis and remedies”."
             )
         if not remedy:
@@ -296,7 +296,7 @@ class Memo:
             said.append(f"Admissions of patients also seen at home ({cell(shared, ',.0f')}).")
         if skipped := config.all_boundaries[move.name].skip_hours:
             said.append(f"The first {wording.hours(skipped)} of each stay.")
-        scored = self.audit.at(self.cohort, "coverage").one("scored_hours_share")
+        scored = self.audit.coverage(self.cohort).one("scored_hours_share")
         if scored.number is not None and scored.number < NEARLY_ALL:
             said.append(f"Only {cell(scored, '.0%')} of hours have a score; the rest are silent.")
         return " ".join(said) or "No admission was left out on reading."

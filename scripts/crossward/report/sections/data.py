@@ -44,7 +44,7 @@ def build(study: Study) -> Section:
                 "discrimination",
                 common.moves(study.audits),
                 [
-                    row | common.measures(audit.at(cohort, "coverage"), *COVERAGE)
+                    row | common.measures(audit.coverage(cohort), *COVERAGE)
                     for audit, cohort, row in common.cohorts(study.audits)
                     if not audit.model.fitted
                 ],
