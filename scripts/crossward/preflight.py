@@ -57,7 +57,7 @@ def preflight(config: Config) -> Iterator[str]:
                 own.fitted or own.threshold is None for n, own in models.items() if n != CLOCK
             )
             if (splits or not models) and tested < ENOUGH_EVENTS:
-                yield f"{name}: its test part has {tested} events: {TOO_LITTLE}. Raise `test_share`."
+                yield f"{name}: {tested} test events are {TOO_LITTLE}; raise `test_share`."
     if config.outcome.horizon > config.alerts.window:
         yield (
             f"The horizon is {config.outcome.horizon:g} hours, but an alert over "

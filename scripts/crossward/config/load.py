@@ -76,7 +76,8 @@ def is_download(path: str) -> bool:
 
 def read(file: Path) -> dict[str, Any]:
     try:
-        raw = yaml.load(file.read_bytes(), _Loader)
+        # Text pasted from a page or a word processor has non-breaking spaces.
+        raw = yaml.load(file.read_bytes().replace("\xa0".encode(), b" "), _Loader)
     except OSError as error:
         raise InputError(f"{file}: {error.strerror}.") from None
     except yaml.YAMLError as error:
@@ -105,6 +106,8 @@ def _worded(problem: Any) -> str:
     message = problem["msg"].removeprefix("Value error, ")
     if problem["type"] == "missing":
         message = "this key is needed"
+    elif problem["type"] == "string_pattern_mismatch":
+        message = "it names a folder, so use up to 80 letters, digits, spaces, dots and dashes"
     elif problem["type"] == "model_type":
         message = "this should be a map of keys"
     elif problem["type"] != "value_error" and isinstance(problem["input"], str):
