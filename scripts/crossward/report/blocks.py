@@ -66,9 +66,8 @@ class Table:
         lines = [list(map(_escaped, columns)), ["---:" if c in numeric else "---" for c in columns]]
         for headings, rows in self.parts():
             if headings:
-                lines.append(
-                    [f"**{_escaped(' · '.join(headings[::-1]))}**", *[""] * len(columns[1:])]
-                )
+                narrowest, *wider = map(_escaped, headings)
+                lines.append([" · ".join([f"**{narrowest}**", *wider]), *[""] * len(columns[1:])])
             lines += ([_escaped(str(row.get(column, ""))) for column in columns] for row in rows)
         body = "\n".join(f"| {' | '.join(line)} |" for line in lines)
         return f"**{_escaped(self.title)}**\n\n{body}\n\n{_escaped(f'{self.caption} {footnote}')}\n"

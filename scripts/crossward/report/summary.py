@@ -168,7 +168,7 @@ class Memo:
         causes = {
             "event_rate": self._event_rates(),
             "threshold": "the threshold does not suit the scores here",
-            "separation": "the scores tell cases from others less well here",
+            "separation": "even at its best threshold, the model separates cases less well here",
         }
         blamed = [
             f"{capital(causes[part])}. That costs {bare(parts.one(part), BRIEF)}."

@@ -63,7 +63,7 @@ def _parts(study: Study, audits: list[Audit]) -> Iterator[Block]:
         "Right of the dashed line is a loss. Event rate: the same alerts are worth less where "
         "cases are rarer, although a higher threshold may win some back. Threshold: what "
         "re-picking would change if the event rates were equal. Separation: the rest, which no "
-        "threshold can mend.",
+        "threshold can mend; it includes longer stays and hours with no score.",
         common.moves(audits),
         [
             charts.dots(
@@ -169,7 +169,7 @@ def _remedies(study: Study, audits: list[Audit]) -> Iterator[Block]:
         f"Remedies learn from a local sample of up to {size:,} admissions, and never over a third "
         "of the cohort. All are scored on the rest, so the first row differs a little from the "
         "whole cohort’s. One is advised only if half of the rest chooses it and the other half "
-        "confirms it. Each is saved, with its exact threshold, in private/policies/.",
+        "confirms it. Saved policies, with exact thresholds, are in private/policies/.",
         "remedies, verdict",
         common.moves(audits),
         rows,
