@@ -8,6 +8,7 @@ from sklearn.metrics import roc_auc_score
 
 from crossward import api
 from crossward.errors import InputError
+from crossward.schemas import KEYS
 from runs import export
 
 COLUMNS = {"admission": "csn", "time": "scored_at", "onset": "sepsis_at", "unit": "dept"}
@@ -94,7 +95,7 @@ def test_the_budget_remedy_restores_the_alert_rate(table):
     ("limits", "verdict", "remedy"),
     [
         ({"min_sensitivity": 0.5}, "met", "frozen"),
-        ({"max_false_alarm_share": 0.75, "min_utility": 0.15}, "not met", "budget"),
+        ({"max_false_alarm_share": 0.75, "min_utility": 0.1}, "not met", "budget"),
         ({"min_utility": 0.9}, "not met", None),
     ],
 )
@@ -225,3 +226,15 @@ def test_models_that_score_different_hours_are_not_ranked_against_each_other(nor
     assert one(at_home, "auroc_difference")["note"] == "the two score different hours"
     assert one(at_home, "utility_difference")["estimate"] == 0
     assert api.verdicts(found)[1]["verdict"] == "too little data"
+
+
+def test_a_subgroup_named_like_a_built_in_one_stays_apart(north):
+    found = audit(north, columns=COLUMNS | {"subgroups": {"unit": "dept"}})
+    assert {"unit=MICU", "own unit=MICU"} <= set(found["subgroup"])
+    assert not found.select(*KEYS).is_duplicated().any()
+
+
+def test_a_dearer_remedy_is_named_where_the_cheapest_is_not_confirmed(table):
+    spoilt = (pl.col("analysis") == "remedy_confirmation") & (pl.col("policy") == "budget")
+    changed = table.with_columns(low=pl.when(spoilt).then(-1.0).otherwise("low"))
+    assert api.verdicts(changed)[0]["remedy"] == "repicked"

@@ -1,4 +1,3 @@
-import shutil
 from contextlib import contextmanager
 
 import numpy as np
@@ -122,15 +121,6 @@ def test_only_the_chosen_admissions_reach_the_page():
     text, (reel, _) = html(stays), audit(stays)
     named = {i for i in range(len(stays)) if f'"north-{i}"' in text}
     assert named == {case.facts["admission"] for case in reel.cases}
-
-
-@pytest.fixture(scope="module")
-def browser():
-    api = pytest.importorskip("playwright.sync_api", reason="playwright is not installed")
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("chromium is not on PATH")
-    with api.sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
 
 
 @pytest.fixture

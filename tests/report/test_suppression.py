@@ -179,11 +179,6 @@ def test_the_rows_from_onset_on_do_not_give_away_a_few_cases(raw, shared):
     assert steps["clinic"] == "withheld" and steps["north"].isdigit()
 
 
-def test_rows_that_come_twice_are_shared_once(raw, shared):
-    twice = pl.concat([raw["estimates"]] * 2)
-    assert_frame_equal(Shareable.of(**raw | {"estimates": twice}).estimates, shared.estimates)
-
-
 def test_a_public_site_is_left_as_it_is(raw):
     config = raw["config"]
     public = {name: site.model_copy(update={"public": True}) for name, site in config.sites.items()}

@@ -76,11 +76,14 @@ class Scored:
             pl.lit(UNRECORDED),
         )
         own = pl.selectors.starts_with(GROUP)
+        taken = set()
         for column in self.admissions.select("unit", "sex", band.alias("age"), own):
             name, levels = column.name.removeprefix(GROUP), column.unique().sort().to_list()
             if column.name == "age":
                 levels.sort(key=[*AGE_BANDS.values(), UNRECORDED].index)
             if len(levels) > 1:
+                name = f"own {name}" if name in taken else name
+                taken.add(name)
                 yield {f"{name}={level}": (column == level).to_numpy() for level in levels}
 
 

@@ -11,6 +11,7 @@ from crossward.schemas import AT_THRESHOLD, GAP_PARTS, MATERIAL, REMEDIES, TOO_L
 
 Row = dict[str, Any]
 NOTHING: Row = {"estimate": None, "low": None, "high": None}
+TWO_TRIES = 2.241 / 1.960  # stretches a 95% interval to 97.5%, so that two tries risk what one does
 
 
 @dataclass(frozen=True)
@@ -131,18 +132,23 @@ def _remedy(rows: Rows, limits: Limits, verdict: str) -> Row:
         lows = (min(_ends(row, caution), default=0) for row in (gain, own.one("utility")))
         return all(low > 0 for low in lows) and gain["estimate"] > MATERIAL
 
+    def utility(policy: str) -> float:
+        return choice[policy].one("utility")["estimate"] or 0
+
     # Among many thresholds the best that passes lies at the very limit, so ask for a margin first.
-    on_grid = [policy for policy in choice if policy.startswith(AT_THRESHOLD)]
-    on_grid.sort(key=lambda policy: -(choice[policy].one("utility")["estimate"] or 0))
+    on_grid = sorted((p for p in choice if p.startswith(AT_THRESHOLD)), key=utility, reverse=True)
     ladder = [(policy, 1.0) for policy in REMEDIES[1:]]
     after = REMEDIES.index("repicked")
     ladder[after:after] = [(policy, caution) for caution in (2, 1) for policy in on_grid]
-    for policy, caution in [*ladder, *((policy, 0) for policy, _ in ladder)]:
-        if policy in choice and works(choice[policy], caution):
-            return found | {
-                "remedy" if works(confirmation[policy], 1) else "unconfirmed_remedy": policy
-            }
-    return found
+    ladder = [(policy, caution) for policy, caution in ladder if policy in choice]
+    passed = [policy for policy, caution in ladder if works(choice[policy], caution)]
+    passed = passed or [policy for policy, _ in ladder if works(choice[policy], 0)]
+    if not passed:
+        return found
+    shortlist = dict.fromkeys([passed[0], max(passed, key=utility)])
+    caution = TWO_TRIES if len(shortlist) > 1 else 1
+    confirmed = next((policy for policy in shortlist if works(confirmation[policy], caution)), None)
+    return found | ({"remedy": confirmed} if confirmed else {"unconfirmed_remedy": passed[0]})
 
 
 def _families(rows: Rows, provenance: dict[str, str]) -> Row:

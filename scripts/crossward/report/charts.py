@@ -108,8 +108,8 @@ def dots(
     colour, shape = _series(series, marks)
 
     def text(rows: list[Spec], left: float, **style: Any) -> alt.Chart:
-        style = {"align": "left", "fontSize": 11.5, "color": INK, "x": left} | style
-        return _of(rows).mark_text(**style).encode(y=at, text="text:N")
+        plain: Spec = {"align": "left", "fontSize": 11.5, "color": INK, "x": left}
+        return _of(rows).mark_text(**plain | style).encode(y=at, text="text:N")
 
     layers = [
         _of(labels).mark_rule(color=GRID, x=-margin, x2=width + NUMBERS).encode(y=top),
@@ -117,7 +117,7 @@ def dots(
         .mark_rule(**_DASHED)
         .encode(x="value:Q", y=top, y2="foot:Q"),
         _of(marks).mark_rule(strokeWidth=1.6).encode(x="low:Q", x2="high:Q", y=at, color=colour),
-        _of(marks).mark_point(**_POINT).encode(x=x, y=at, color=colour, shape=shape),
+        _of(marks).mark_point(**_POINT, size=55).encode(x=x, y=at, color=colour, shape=shape),
         text(marks, width + NUMBERS, align="right", fontSize=11),
         text(labels, -margin, limit=margin - 6),
         text(headings, -margin, color=MUTED, fontWeight="bold", limit=WIDTH - 20),
@@ -177,7 +177,7 @@ def curves(
         *(_dashed(line, name).encode(color=colour) for name, line in (baselines or {}).items()),
         _of(marks).mark_rule(opacity=0.55).encode(x="x:Q", y="low:Q", y2="high:Q", color=colour),
         _of(marks).mark_line(strokeWidth=1.6).encode(x=x, y=y, color=colour) if joined else None,
-        _of(marks).mark_point(**_POINT | {"size": 36}).encode(x=x, y=y, color=colour, shape=shape),
+        _of(marks).mark_point(**_POINT, size=36).encode(x=x, y=y, color=colour, shape=shape),
     ]
     return _panel(layers, title, WIDTH - 80, 220)
 
@@ -213,14 +213,14 @@ def scatter(
         bar.encode(x="x:Q", y="low:Q", y2="high:Q", color=colour),
         bar.encode(x="left:Q", x2="right:Q", y="value:Q", color=colour),
         _of(marks)
-        .mark_point(**_POINT | {"size": 90})
+        .mark_point(**_POINT, size=90)
         .encode(x=x, y=y.scale(scales[1]), color=colour, shape=shape),
     ]
     return _panel(layers, title, WIDTH - 80, 280)
 
 
 _DASHED: Spec = {"color": MUTED, "strokeDash": [3, 3], "strokeWidth": 1}
-_POINT: Spec = {"filled": True, "size": 55, "opacity": 1}
+_POINT: Spec = {"filled": True, "opacity": 1}
 
 
 def _of(rows: list[Spec]) -> alt.Chart:

@@ -9,11 +9,12 @@ import polars as pl
 from crossward.audit.scored import EARLY_HOURS
 from crossward.errors import InputError
 from crossward.report import replication_claims as claims
+from crossward.report import wording
 from crossward.report.lookup import Value
 from crossward.report.replication_claims import alerting
 from crossward.report.replication_lookup import Lookup, text
 from crossward.report.replication_rules import HELD, NOT_HELD, UNDECIDED, Claim
-from crossward.report.wording import PARTS, POLICIES, bare, listed
+from crossward.report.wording import PARTS, bare, listed
 
 
 class _Facts:
@@ -60,7 +61,7 @@ def _move(facts: _Facts, home: str, away: str, verdict: dict[str, Any]) -> str:
         gain = facts(  # on admissions that did not choose it
             "utility_gain", away, analysis="remedy_confirmation", policy=remedy, versus="frozen"
         )
-        fix = POLICIES[remedy][0].lower()
+        fix = wording.remedy(remedy)[0].lower()
         words.append(f"The cheapest confirmed fix is to {fix}, which gains {text(gain)}.")
     return " ".join(words)
 
@@ -74,13 +75,15 @@ def _bedside(facts: _Facts) -> str:
 
 
 def _clock(facts: _Facts) -> str:
-    over = facts("utility_difference", "B", policy="frozen", versus="clock")
-    verb = _by_sign(over, "beats", "does worse than", "is not shown to beat")
+    def against(cohort: str) -> str:
+        over = facts("utility_difference", cohort, policy="frozen", versus="clock")
+        verb = _by_sign(over, "beats", "does worse than", "is not shown to beat")
+        return f"the model {verb} it, with a difference in utility of {text(over)}"
+
     early = facts("utility_early", "B", policy="frozen")
     return (
-        f"At B the model {verb} a score that is only the hour of the stay: the difference in "
-        f"utility is {text(over)}. "
-        f"In the first {EARLY_HOURS} hours, the model's utility is {text(early)}."
+        f"The hour of the stay is a score too. At B {against('B')}. In the SICU {against('SICU')}. "
+        f"In the first {EARLY_HOURS} hours at B, the model's utility is {text(early)}."
     )
 
 

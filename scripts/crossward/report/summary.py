@@ -168,7 +168,7 @@ class Memo:
         causes = {
             "event_rate": self._event_rates(),
             "threshold": "the threshold does not suit the scores here",
-            "separation": "even at its best threshold, the model separates cases less well here",
+            "separation": self._separation(),
         }
         blamed = [
             f"{capital(causes[part])}. That costs {bare(parts.one(part), BRIEF)}."
@@ -187,6 +187,15 @@ class Memo:
                 "is clearly to blame."
             )
         return ""
+
+    def _separation(self) -> str:
+        """Fewer scored hours and longer stays also cost utility at every threshold."""
+        if self.audit.at(self.cohort, "performance").one("auroc_gap").side_of() > 0:
+            return "even at its best threshold, the model separates cases less well here"
+        return (
+            "no threshold wins as much here, though AUROC is not shown to fall; "
+            "look too at how often scores come, and how long stays are"
+        )
 
     def _event_rates(self) -> str:
         here, home = (
@@ -245,6 +254,9 @@ class Memo:
             said.append(
                 f"{bare(early, '.0%')} of cases are first alerted over {window} before onset."
             )
+        if (horizon := self.study.config.outcome.horizon) > self.study.config.alerts.window:
+            ahead = wording.hours(horizon)
+            said.append(f"Such alerts count as too early, though the horizon is {ahead}.")
         if first:
             said.append(f"In a stay’s first 48 hours, utility is {cell(first, BRIEF)}.")
         return " ".join(said)

@@ -44,10 +44,9 @@ def small(count: float) -> bool:
 
 def suppress(table: pl.DataFrame, config: Config, named: Collection[str] = ()) -> pl.DataFrame:
     """Estimates and curves as they may be shared. `named` are the policies that verdicts name."""
-    table = table.unique(maintain_order=True)  # a column can be mapped as a subgroup twice
     if all(map(config.is_open, config.used_sites)):
         return table
-    kept = []
+    kept: list[Row] = []
     for name, rows in _grouped(table.to_dicts(), lambda row: row["boundary"]).items():
         cohorts = config.all_boundaries[name].cohorts
         closed = {cohort.name for cohort in cohorts if not config.is_open(cohort.site)}

@@ -89,7 +89,10 @@ def cell(value: Value, form: str | None = None) -> Cell:
     if value.number is None:
         return Cell(reason(value), missing=True)
     ends = (value.number, value.low, value.high)
-    return Cell(*(number(end, form or form_of(value.metric)) for end in ends if end is not None))
+    text, low, high = (
+        "" if end is None else number(end, form or form_of(value.metric)) for end in ends
+    )
+    return Cell(text, low, high)
 
 
 def bare(value: Value, form: str | None = None) -> Cell:

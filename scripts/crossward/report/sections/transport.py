@@ -58,7 +58,8 @@ def spread(values: list[Value]) -> Cell:
     if not known:
         return cell(values[0] if values else Value(""))
     form = wording.form_of(values[0].metric)
-    return Cell(*(wording.number(pick(known), form) for pick in (median, min, max)))
+    middle, least, most = (wording.number(pick(known), form) for pick in (median, min, max))
+    return Cell(middle, least, most)
 
 
 def share(value: Value) -> Cell:
