@@ -44,5 +44,7 @@ def discard_damaged(results: str) -> None:
 
 def show_refusal(private: str) -> None:
     """Last on the terminal, also where the job ran on another machine."""
+    if (report := Path(private).parent / "report.html").exists():
+        print(f"\n{report} is from an earlier run.", file=sys.stderr)
     if (file := Path(private, REFUSAL)).exists():
         print(f"\n{file.read_text(encoding='utf-8')}\n", file=sys.stderr)
