@@ -9,7 +9,7 @@ sys.path.insert(0, f"{workflow.basedir}/scripts")
 
 from crossward.jobs import folder
 from crossward.jobs.plan import SCORER
-from crossward.jobs.rules import fit_threads, needs, planned, tracked
+from crossward.jobs.rules import drop_default_rate_limit, fit_threads, needs, planned, tracked
 from crossward.paths import DOWNLOADS
 
 # The config is checked here, before any job starts. With no --configfile, it is the demo.
@@ -36,6 +36,7 @@ wildcard_constraints:
 
 onstart:
     folder.claim(PRIVATE)
+    drop_default_rate_limit(workflow.scheduler)
 
 
 onerror:

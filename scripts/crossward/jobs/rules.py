@@ -52,3 +52,13 @@ def needs(*, per_mb: float = UNPACKED, most: float = 8000) -> dict[str, Callable
 def fit_threads(wildcards: Wildcards, input: Any) -> int:
     """Small fits gain more from running side by side than from threads."""
     return min(4, 1 + int(input.size_mb // 1500))
+
+
+def drop_default_rate_limit(scheduler: Any) -> None:
+    """With a limit, each finished job leaves a timer that wakes the scheduler once a second.
+
+    A few hundred jobs in, that is a third of a core. A limit that the user set is kept.
+    """
+    limiter = getattr(scheduler, "job_rate_limiter", None)
+    if limiter and (limiter.max_jobs, limiter.timespan) == (100, 1):
+        scheduler.job_rate_limiter = None
