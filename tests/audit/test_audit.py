@@ -7,6 +7,8 @@ from scipy.stats import binomtest
 from sklearn.metrics import roc_auc_score
 
 from crossward import api
+from crossward.audit.verdict import verdicts
+from crossward.config.alerts import Limits
 from crossward.errors import InputError
 from crossward.schemas import KEYS
 from runs import export
@@ -238,3 +240,19 @@ def test_a_dearer_remedy_is_named_where_the_cheapest_is_not_confirmed(table):
     spoilt = (pl.col("analysis") == "remedy_confirmation") & (pl.col("policy") == "budget")
     changed = table.with_columns(low=pl.when(spoilt).then(-1.0).otherwise("low"))
     assert api.verdicts(changed)[0]["remedy"] == "repicked"
+
+
+@pytest.mark.parametrize(("auroc", "advice"), [(0.01, ["drop orders"]), (-0.01, [])])
+def test_a_family_is_dropped_only_if_the_rest_also_ranks_better(north, auroc, advice):
+    found = audit(north)
+    ablation = one(found, "auroc", analysis="performance") | {"analysis": "ablation"}
+    rows = [
+        ablation | {"features": features, "metric": metric, "estimate": value, "low": value / 2}
+        for features, metric, value in (
+            ("orders", "auroc", 0.7),
+            ("without_orders", "utility_difference", 0.1),
+            ("without_orders", "auroc_difference", auroc),
+        )
+    ]
+    table = pl.concat([found, pl.DataFrame(rows, found.schema)])
+    assert verdicts(table, Limits(), {"orders": "operational"})[0]["family_advice"] == advice

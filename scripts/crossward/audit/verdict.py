@@ -156,20 +156,25 @@ def _families(rows: Rows, provenance: dict[str, str]) -> Row:
     ablations = rows.where(analysis="ablation")
     own = [name for name in ablations.levels("features") if name in provenance]
     remedies = rows.where(analysis="remedy")
-    gains = {
-        "drop operational": remedies.one("utility_added", policy="without_operational"),
-        "re-estimate operational": remedies.one("utility_added", policy="reestimated"),
-    }
+    drops = {"operational": remedies.one("utility_added", policy="without_operational")}
     if "source_threshold" not in remedies.levels("policy"):  # else the frozen one is no fair match
-        for name in own:
-            gains[f"drop {name}"] = ablations.one("utility_difference", features=f"without_{name}")
+        drops |= {n: ablations.one("utility_difference", features=f"without_{n}") for n in own}
+    # Where the threshold is wrong, any refit can gain by luck of its own; so it must rank better.
+    advice = [
+        f"drop {name}"
+        for name, gain in drops.items()
+        if _material(gain)
+        and _above_zero(ablations.one("auroc_difference", features=f"without_{name}")) == "yes"
+    ]
+    if _material(remedies.one("utility_added", policy="reestimated")):
+        advice.append("re-estimate operational")
     return {
         "families_losing_signal": [
             {"family": name, "provenance": provenance[name]}
             for name in own
             if _material(ablations.one("auroc_gap", features=name))
         ],
-        "family_advice": [advice for advice, gain in gains.items() if _material(gain)],
+        "family_advice": advice,
     }
 
 
