@@ -6,7 +6,7 @@ outcome: {name: sepsis, horizon: 6, after_onset: challenge}
 
 sites:
   Hilltop: {simulate: {admissions: 4000, seed: 1}}
-  Riverside: {simulate: {admissions: 4000, seed: 2, event_rate: 0.05, ordering: 0.3, precision: 1}}
+  Riverside: {simulate: {admissions: 9000, seed: 2, event_rate: 0.05, ordering: 0.3, precision: 1}}
 
 families:
   absolute:

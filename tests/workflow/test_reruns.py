@@ -144,3 +144,7 @@ def test_a_saved_policy_gives_the_scores_that_were_judged(done, policy):
 def test_the_run_records_what_made_it(done):
     record = (done / "results/small/run.json").read_text()
     assert pl.__version__ in record and '"resamples": 50' in record
+
+
+def test_a_dry_run_works_before_anything_is_made(tmp_path, root):
+    assert {"ingest/north", f"fit/{OWN}", "report"} <= pending(tmp_path, SMALL, root)

@@ -51,7 +51,9 @@ def needs(*, per_mb: float = UNPACKED, most: float = 8000) -> dict[str, Callable
 
 def fit_threads(wildcards: Wildcards, input: Any) -> int:
     """Small fits gain more from running side by side than from threads."""
-    return min(4, 1 + int(input.size_mb // 1500))
+    # Not `input.size_mb`, which is no number in a dry run whose inputs are still to be made.
+    size = sum(file.stat().st_size for file in map(Path, input) if file.exists())
+    return min(4, 1 + size // 1_500_000_000)
 
 
 def drop_default_rate_limit(scheduler: Any) -> None:
