@@ -12,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 
-from crossward import cohorts
+from crossward.cohorts import splits
 from crossward.config.alerts import Utility
 from crossward.config.channels import dictionary
 from crossward.config.families import built_in
@@ -96,7 +96,7 @@ def main(path: Path, seed: int) -> None:
         admission,
         to_onset <= OUTCOME.horizon,
         gains(to_onset, Utility()),
-        cohorts.folds(admissions, FOLDS, stream(seed, "folds"))[admission],
+        splits.folds(admissions.with_columns(site=0), FOLDS, stream(seed, "folds"))[admission],
         admissions["unit"].rank("dense").to_numpy()[admission],
         bootstrap(admissions["patient"].to_numpy(), 500, stream(seed, "bootstrap")),
     )

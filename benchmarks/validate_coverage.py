@@ -7,20 +7,21 @@ truth. Each repeat draws a cohort from each, with the given number of events exp
 """
 
 import argparse
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
 
-from crossward import cohorts
-from crossward.audit import thresholds
-from crossward.audit.scored import PER_HOUR, Scored
+from crossward import inline
+from crossward.alerting import Rule
+from crossward.asking.subject import Subject
+from crossward.cohorts.records import Records
+from crossward.cohorts.scored import PER_HOUR, Scored
 from crossward.config.alerts import Utility
-from crossward.config.load import validated
 from crossward.config.simulation import Simulation
-from crossward.schemas import SCORE
-from crossward.sources.simulator import simulate
+from crossward.load import validated
+from crossward.plan import Plan
 from crossward.stats.resampling import bootstrap, interval, stream
-from crossward.stats.weights import once
 
 STATISTICS = ("AUROC", "Utility", "AUROC gap", "Utility gap")
 SHIFTS = ({"seed": 1}, {"seed": 2, "physiology": 0.7})
@@ -29,15 +30,13 @@ SHIFTS = ({"seed": 1}, {"seed": 2, "physiology": 0.7})
 def population(shift: dict[str, float], admissions: int) -> Scored:
     hospital = Simulation(admissions=admissions, channels=["HR"], **shift)
     raw = {
+        "outcome": {"after_onset": "challenge"},
         "sites": {"all": {"simulate": hospital}},
         "models": {"m": {"kind": "given", "column": "vendor"}},
     }
-    design = validated({"name": "coverage"} | raw, "coverage").design("all")
-    data = simulate(hospital)
-    hours = cohorts.locate(design, data.admissions, data.hours).rename({SCORE + "vendor": "score"})
-    return Scored(
-        "all", data.admissions, once(admissions), *(hours[n].to_numpy() for n in PER_HOUR)
-    )
+    plan = Plan(validated({"name": "coverage"} | raw, "coverage"))
+    cohort = Records(inline.scored(plan, {}), plan.places["all"][0])
+    return Subject(cohort, plan.scorers["all"][0]).whole
 
 
 def drawn(
@@ -48,17 +47,14 @@ def drawn(
     lengths = starts[chosen + 1] - starts[chosen]
     stay = np.repeat(np.arange(size), lengths)
     rows = np.arange(len(stay)) + (starts[chosen] - (lengths.cumsum() - lengths))[stay]
-    others = (getattr(whole, name)[rows] for name in PER_HOUR[1:])
-    return Scored(
-        "drawn", whole.admissions[chosen], bootstrap(np.arange(size), resamples, rng), stay, *others
-    )
+    hours = {name: getattr(whole, name)[rows] for name in PER_HOUR} | {"stay": stay}
+    weights = bootstrap(np.arange(size), resamples, rng)
+    return replace(whole, admissions=whole.admissions[chosen], weights=weights, **hours)
 
 
-def measures(sides: list[Scored], threshold: float) -> np.ndarray:
+def measures(sides: list[Scored], rule: Rule) -> np.ndarray:
     home, away = (
-        np.stack(
-            [side.ranking().auroc(side.weights), thresholds.utility(side, threshold, Utility())]
-        )
+        np.stack([side.ranking().auroc(side.weights), rule.utility(side, Utility())])
         for side in sides
     )
     return np.concatenate([home, home - away])
@@ -67,14 +63,14 @@ def measures(sides: list[Scored], threshold: float) -> np.ndarray:
 def coverage(events: list[int], repeats: int, resamples: int, admissions: int) -> pl.DataFrame:
     wholes = [population(shift, admissions) for shift in SHIFTS]
     starts = [np.append(0, np.bincount(whole.stay).cumsum()) for whole in wholes]
-    threshold = thresholds.picked(wholes[0], Utility())
-    truth, rows = measures(wholes, threshold)[:, 0], []
+    rule = Rule().picked(wholes[0], Utility())
+    truth, rows = measures(wholes, rule)[:, 0], []
     for count in events:
         rng, size = stream(0, "coverage", count), round(count / wholes[0].event.mean())
         held = []
         for _ in range(repeats):
             sides = [drawn(*own, size, resamples, rng) for own in zip(wholes, starts, strict=True)]
-            low, high = np.transpose([interval(draws) for draws in measures(sides, threshold)])
+            low, high = np.transpose([interval(draws) for draws in measures(sides, rule)])
             held.append((low <= truth) & (truth <= high))
         rows.append((count, *np.mean(held, axis=0)))
     return pl.DataFrame(rows, ["Events", *STATISTICS], orient="row")

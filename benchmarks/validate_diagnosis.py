@@ -11,22 +11,17 @@ from functools import partial
 from multiprocessing import get_context
 from typing import Any
 
-import polars as pl
-
-from crossward.audit import case_mix, diagnosis, discrimination, thresholds
-from crossward.audit.contrasts import contrasts
-from crossward.audit.ledger import Ledger
-from crossward.audit.probe import probe
-from crossward.audit.scored import crossing
-from crossward.audit.verdict import Rows, verdicts
+from crossward import inline
+from crossward.asking.question import Question
+from crossward.cohorts.places import Place
+from crossward.compare.verdict import verdicts
 from crossward.config.learners import Learner
-from crossward.config.load import validated
 from crossward.config.simulation import Simulation
-from crossward.features.build import build
-from crossward.models.matrix import Matrix
-from crossward.models.scoring import cohort_hours, fit_and_score, read_off
-from crossward.schemas import MATERIAL, SCORE
-from crossward.sources.simulator import simulate
+from crossward.estimates import Estimates
+from crossward.load import validated
+from crossward.metrics import GAP_PARTS, MATERIAL
+from crossward.plan import Plan
+from crossward.scorers import Scorer
 
 # A small model on a few channels: it is the diagnosis that is on trial, 700 times.
 CHANNELS = ["HR", "Temp", "MAP", "Resp", "Lactate", "WBC", "Creatinine"]
@@ -38,15 +33,15 @@ RESAMPLES = 200
 class Plant:
     shift: dict[str, float]
     expected: str
-    found: Callable[[dict[str, Any], Rows], bool]
-    also: set[str] = field(default_factory=set)  # analyses beyond the diagnosis
+    found: Callable[[dict[str, Any], Estimates], bool]
+    also: set[str] = field(default_factory=set)  # what it needs beyond the diagnosis
 
 
-def _closed(rows: Rows) -> bool:
-    explained, left = rows.one("gap_explained"), rows.one("gap_remaining")
-    return bool(
-        left["low"] is not None and explained["low"] > 0 and left["low"] <= 0 <= left["high"]
+def _closed(rows: Estimates) -> bool:
+    explained, left = (
+        rows.one(f"gap_{n}", analysis="case_mix_admission") for n in ("explained", "remaining")
     )
+    return bool(left.low is not None and explained.low > 0 and left.low <= 0 <= left.high)
 
 
 PLANTS = {
@@ -72,20 +67,43 @@ PLANTS = {
             "separation" in verdict["blamed"]
             and {own["provenance"] for own in verdict["families_losing_signal"]} >= {"operational"}
         ),
-        {"families"},
+        {"discrimination"},
     ),
     "Recording precision only": Plant(
         {"precision": 1},
         "Site identifiable; no part blamed",
-        lambda verdict, rows: (
-            rows.one("site_auc")["low"] > 0.5 + MATERIAL and not verdict["blamed"]
-        ),
+        lambda verdict, rows: rows.one("site_auc").low > 0.5 + MATERIAL and not verdict["blamed"],
         {"probe"},
     ),
     "Case mix only": Plant(
-        {"case_mix": 1}, "Reweighting closes the gap", lambda _, rows: _closed(rows), {"case_mix"}
+        {"case_mix": 1},
+        "Reweighting closes the gap",
+        lambda _, rows: _closed(rows),
+        {"reweighting", "case_mix"},
     ),
 }
+
+
+class Trial(Plan):
+    """Only the questions and the fits that each plant is judged by."""
+
+    def __init__(self, config: Any) -> None:
+        super().__init__(config)
+        for name, own in self.scorers.items():
+            self.scorers[name] = [
+                s for s in own if s.name != "clock" and not (s.ablation and s.has_rule)
+            ]
+
+    def questions(self, boundary: str) -> list[Question]:
+        also = PLANTS[boundary].also
+        wanted = [
+            q for q in super().questions(boundary) if q.name in {"utility", "repicking", *also}
+        ]
+        return [replace(q, when=_on_values_alone) if q.name == "probe" else q for q in wanted]
+
+
+def _on_values_alone(scorer: Scorer, place: Place) -> bool:
+    return scorer.features == "values" and not place.is_source
 
 
 def one_run(seed: int, admissions: int) -> list[dict[str, Any]]:
@@ -95,67 +113,35 @@ def one_run(seed: int, admissions: int) -> list[dict[str, Any]]:
         name: Simulation(admissions=admissions, seed=10 * seed + index, channels=CHANNELS, **shift)
         for index, (name, shift) in enumerate(shifts.items())
     }
-    config = validated(
-        {
-            "name": "validation",
-            "seed": seed,
-            "outcome": {"after_onset": "challenge"},
-            "sites": {name: {"simulate": own} for name, own in hospitals.items()},
-            "models": {"model": {"kind": "boosted"}},
-            "boundaries": {"all": {"source": "source", "target": list(PLANTS)}},
+    config = {
+        "name": "validation",
+        "seed": seed,
+        "resamples": RESAMPLES,
+        "outcome": {"after_onset": "challenge"},
+        "sites": {name: {"simulate": own} for name, own in hospitals.items()},
+        "models": {
+            "fitted": {"kind": "boosted", "fit": LEARNER},
+            "given": {"kind": "given", "column": "vendor"},
         },
-        "validation",
-    )
-    data = {name: simulate(own, name) for name, own in hospitals.items()}
-    stays = {name: own.admissions for name, own in data.items()}
-    families, design = config.leaves("full"), config.design("all")
-    sides = cohort_hours(design, stays, {name: own.hours for name, own in data.items()})
-    features = {
-        site: {name: build(own.hours, own.admissions, families[name], name) for name in families}
-        for site, own in data.items()
+        "boundaries": {
+            name: {
+                "source": "source",
+                "target": name,
+                "models": "given" if "given" in plant.also else "fitted",
+            }
+            for name, plant in PLANTS.items()
+        },
     }
-    matrices = {site: Matrix([*own.values()]) for site, own in features.items()}
-    fitted = fit_and_score(design, sides, matrices, LEARNER, cross_fit=True)[0]
-    given = read_off(sides, {site: own.hours[SCORE + "vendor"] for site, own in data.items()})
-    crossings = [crossing(design, stays, scores, RESAMPLES) for scores in (fitted, given)]
-    frozen = [thresholds.frozen(own, None, config.utility) for own in crossings]
-    account = partial(thresholds.accounts, costs=config.utility, sweep=config.sweep, seed=seed)
-    homes = [account(own.home, at) for own, at in zip(crossings, frozen, strict=True)]
-
-    results = []
-    for index, (name, plant) in enumerate(PLANTS.items()):
-        which = "given" in plant.also
-        pair = design.model_copy(update={"cohorts": [design.cohorts[0], design.cohorts[index + 1]]})
-        own_stays = {site: stays[site] for site in pair.sites}
-        both = replace(crossings[which], design=pair, targets=[crossings[which].targets[index]])
-        ledger = Ledger().under(analysis="performance", boundary="all", model="model")
-        thresholds.operating_point(ledger, both, frozen[which], config.utility)
-        diagnosis.diagnose(ledger, homes[which], account(both.targets[0], frozen[which]))
-        for family in families if "families" in plant.also else ():
-            alone = {site: Matrix([features[site][family]]) for site in pair.sites}
-            scores = fit_and_score(
-                pair, [sides[0], sides[index + 1]], alone, LEARNER, cross_fit=False
-            )[0]
-            rows = ledger.under(analysis="ablation", features=family)
-            discrimination.overall(rows, crossing(pair, own_stays, scores, RESAMPLES))
-        if "probe" in plant.also:
-            hours = {site: data[site].hours.lazy() for site in pair.sites}
-            values = {"values": families["values"]}
-            probe(ledger, pair, own_stays, hours, values, config.all_channels, RESAMPLES)
-        if "case_mix" in plant.also:
-            no_early = {site: own.select("admission") for site, own in own_stays.items()}
-            odds = case_mix.reweight(ledger, pair, own_stays, no_early, config.case_mix)
-            case_mix.explain(ledger, both, odds, frozen[which], config.utility)
-
-        table = pl.concat([ledger.table(), contrasts(ledger.table(), "source", [])]).drop("draws")
-        provenance = {family: str(own.provenance) for family, own in families.items()}
-        (verdict,) = verdicts(table, config.limits, provenance)
-        rows_found = Rows(table.to_dicts())
+    plan = Trial(validated(config, "validation"))
+    table, results = inline.estimates(plan, inline.scored(plan, {})), []
+    for verdict in verdicts(table, plan.config.limits, plan.provenance):
+        name = verdict["boundary"]
+        rows = Estimates(table.filter(boundary=name).to_dicts())
         results.append(
             {
                 "planted": name,
-                "right": plant.found(verdict, rows_found),
-                "gap": rows_found.one("utility_gap")["estimate"],
+                "right": PLANTS[name].found(verdict, rows),
+                "gap": rows.one("utility_gap", policy="frozen").estimate,
                 "blamed": verdict["blamed"],
             }
         )
@@ -170,7 +156,10 @@ def summary(results: list[dict[str, Any]]) -> str:
     ]
     for name, plant in PLANTS.items():
         own = [result for result in results if result["planted"] == name]
-        blamed = (sum(part in result["blamed"] for result in own) for part in diagnosis.GAP_PARTS)
+        blamed = (
+            sum(part in result["blamed"] for result in own)
+            for part in [part.name for part in GAP_PARTS]
+        )
         cells = [
             name,
             plant.expected,

@@ -8,20 +8,24 @@ from time import perf_counter as now
 import polars as pl
 import yaml
 
-from crossward import api, cohorts
-from crossward.audit import burden, thresholds
-from crossward.audit.scored import crossing
-from crossward.config.load import load
+from crossward import api
+from crossward.alerting import Rule
+from crossward.cohorts.membership import enrol
+from crossward.cohorts.records import Records
+from crossward.cohorts.scored import Scored
+from crossward.cohorts.splits import TEST
 from crossward.config.study import Config
 from crossward.features.build import write
-from crossward.models.fitted import predict
-from crossward.models.matrix import Matrix
-from crossward.models.scoring import cohort_hours, learn, score_table
+from crossward.ledger import Ledger
+from crossward.load import load
+from crossward.models.learn import train
+from crossward.models.scoring import matrix_of, scores_at
 from crossward.paths import ROOT
+from crossward.plan import Plan
+from crossward.questions import burden
 from crossward.sources.site import read_site
-from crossward.stats import alerts
-from crossward.stats.logistic import probability
 from crossward.storage import write_table
+from crossward.store import FEATURES, Store, of_sites, slug
 
 STUDIES = ROOT / "config/physionet2019.yaml"
 THRESHOLD = 0.03
@@ -48,38 +52,28 @@ def fit(data: Path, folder: Path) -> tuple[float, float]:
     import xgboost  # noqa: F401  (imports are not timed on either side)
 
     config = _config(data)
-    design, admissions = config.design("hospital"), _admissions(folder)
-    hours = {site: pl.read_parquet(folder / site / "hours", columns=[0, 1]) for site in "AB"}
-    sides = cohort_hours(design, admissions, hours)
-    matrices = [Matrix([folder / site / name for name in config.leaves("full")]) for site in "AB"]
-    development = cohorts.source_folds(design, sides[0].admissions)[sides[0]["stay"]] >= 0
+    home, away = _cohorts(config, folder, 0)
+    matrices = [matrix_of(own, config.leaves("full")) for own in (home, away)]
+    test = home.admissions["fold"].to_numpy() == TEST
+    hours = home.hours.filter(~test[home.hours["stay"].to_numpy()])
+    rows, label = hours["row"].to_numpy(), hours["label"].to_numpy()
     start = now()
-    models = learn(
-        matrices[0], sides[0].where(development), config.models["boosted"].learner, 0, threads=2
-    )
+    (model,) = train(matrices[0], rows, label, config.models["boosted"].learner, seed=0, threads=2)
     seconds = now() - start
-    scores = [
-        probability(predict(own, side["row"], models))
-        for own, side in zip(matrices, sides, strict=True)
-    ]
-    write_table(score_table(sides, scores), folder / "scores")
-    test = crossing(design, admissions, score_table(sides, scores), 0).test
-    return seconds, test.ranking().auroc(test.weights)[0]
+    write_table(pl.DataFrame({"score": scores_at(away, matrices[1], model)}), folder / "scores")
+    tested = Scored.of(home, scores_at(home, matrices[0], model)).where(test)
+    return seconds, tested.ranking().auroc(tested.weights)[0]
 
 
 def intervals(data: Path, folder: Path) -> tuple[float, None]:
-    config, scores, admissions = (
-        _config(data),
-        pl.read_parquet(folder / "scores"),
-        _admissions(folder),
-    )
-    design = config.design("hospital")
-    design = design.model_copy(update={"cohorts": design.cohorts[1:]})
-    scores, start = scores.filter(cohort=1).with_columns(cohort=0), now()
-    away = crossing(design, {"B": admissions["B"]}, scores, 1000).source
+    config, rule = _config(data), Rule(THRESHOLD)
+    cohort, scores = _cohorts(config, folder, 1000)[1], pl.read_parquet(folder / "scores")
+    start = now()
+    away = Scored.of(cohort, scores["score"].to_numpy())
     away.ranking().auroc_and_auprc(away.weights)
-    thresholds.utility(away, THRESHOLD, config.utility)
-    alerts.burden(burden.stays(design, away, THRESHOLD, config.alerts), away.weights)
+    rule.utility(away, config.utility)
+    shares = [own for own in burden.MEASURES if own.per]
+    burden.measure(Ledger(), rule.stays(away, config.alerts.window), away.weights, shares)
     return now() - start, None
 
 
@@ -88,13 +82,13 @@ def score(data: Path, folder: Path) -> tuple[float, None]:
 
 
 def workflow(data: Path, folder: Path) -> tuple[float, None]:
-    stems = [
-        f"{question}/hospital/boosted/{features}"
-        for question in ("discrimination", "thresholds")
-        for features in ("full", "operational", "without_operational")
-    ]
-    stems.append("leakage/by_hour/hospital/boosted/full")
-    targets = (f"results/physionet2019/private/estimates/{stem}.parquet" for stem in stems)
+    targets = (
+        f"results/physionet2019/private/{task.answer}"
+        for task in Plan(_config(data)).tasks
+        if task.key.startswith("hospital/")
+        and task.key.endswith("/boosted")
+        and task.job in ("ranking", "alerts", "leakage")
+    )
     return _command(folder, "run", STUDIES, *targets, "--cores", "2", "--config", f"data={data}")
 
 
@@ -121,5 +115,14 @@ def _config(data: Path) -> Config:
     return load([STUDIES], {"data": str(data)})
 
 
-def _admissions(folder: Path) -> dict[str, pl.DataFrame]:
-    return {site: pl.read_parquet(folder / site / "admissions") for site in "AB"}
+def _cohorts(config: Config, folder: Path, resamples: int) -> list[Records]:
+    """A and B, from the files of the earlier pieces of work."""
+    store, places = Store(), Plan(config).places["hospital"]
+    for site in "AB":
+        paths = {table: of_sites(table, [site])[0] for table in ("admissions", "hours")}
+        paths |= {n: FEATURES.format(site=slug(site), family=n) for n in config.leaves("full")}
+        for name, path in paths.items():
+            store.save(path, pl.scan_parquet(folder / site / name))
+    for place in places:
+        enrol(store, place)
+    return [Records(store, place, resamples) for place in places]

@@ -1,6 +1,6 @@
 # The figures of the two studies, as printed, each with the keys of our matching estimate.
 # A figure's keys add to its group's. Unless given, `analysis` is performance, `subgroup` is all,
-# and other keys are empty. The fields are those of `Figure` in report/replication_figures.py.
+# and other keys are empty. The fields are those of `Figure` in replication/figures.py.
 
 provenance:
   name: Provenance (Singh)

@@ -1,16 +1,20 @@
 """One family's features at one site."""
 
-import polars as pl
+from typing import Any
 
 from crossward.config.families import Family
 from crossward.features import build
-from crossward.jobs.entry import Job, run
+from crossward.jobs.entry import run
 from crossward.sources.check import refuse_wrong_units
+from crossward.store import Folder, of_sites
+
+TABLES = ("hours", "admissions", "channels")
 
 
-def main(job: Job, name: str, family: Family) -> None:
-    refuse_wrong_units(pl.read_parquet(job.input.channels), family.reads)
-    build.write(job.input.hours, job.input.admissions, family, name, job.output.features)
+def main(store: Folder, output: Any, site: str, name: str, family: Family) -> None:
+    hours, admissions, channels = (of_sites(own, [site])[0] for own in TABLES)
+    refuse_wrong_units(store.load(channels).collect(), family.reads)
+    build.write(store.folder / hours, store.folder / admissions, family, name, output.features)
 
 
 if __name__ == "__main__":

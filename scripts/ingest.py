@@ -1,19 +1,18 @@
 """A site's files, read into the stored tables."""
 
 import hashlib
-import json
 from pathlib import Path
 
 from crossward.config.channels import Channel
 from crossward.config.inputs import Outcome, Site
-from crossward.jobs.entry import Job, run
+from crossward.jobs.entry import run
 from crossward.jobs.fingerprint import files_under
 from crossward.sources.site import read_site
-from crossward.storage import write_table, write_text
+from crossward.store import DIGESTS, Store, save_site, slug
 
 
 def main(
-    job: Job,
+    store: Store,
     name: str,
     site: Site,
     outcome: Outcome,
@@ -21,15 +20,12 @@ def main(
     channels: list[tuple[str, Channel]],
 ) -> None:
     data, summary = read_site(name, site, outcome, scores=scores, channels=dict(channels))
-    write_table(data.admissions, job.output.admissions)
-    write_table(data.hours, job.output.hours)
-    write_table(data.flow, job.output.flow)
-    write_table(summary, job.output.channels)
+    save_site(store, name, vars(data) | {"channels": summary})
     digests = [
         {"site": name, "file": path.name, "sha256": _digest(path)}
         for path in map(Path, site.files())
     ]
-    write_text(json.dumps(digests), job.output.digests)
+    store.save(DIGESTS.format(site=slug(name)), digests)
 
 
 def _digest(path: Path) -> str:

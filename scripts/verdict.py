@@ -1,18 +1,13 @@
 """The verdicts, from the estimates and the limits."""
 
-import json
-
-import polars as pl
-
-from crossward.audit.verdict import verdicts
-from crossward.config.alerts import Limits
-from crossward.jobs.entry import Job, run
-from crossward.storage import write_text
+from crossward.compare.verdict import verdicts
+from crossward.config.limits import Limits
+from crossward.jobs.entry import run
+from crossward.store import ESTIMATES, VERDICTS, Store
 
 
-def main(job: Job, limits: Limits, provenance: dict[str, str]) -> None:
-    found = verdicts(pl.read_parquet(job.input.estimates), limits, provenance)
-    write_text(json.dumps(found, indent=2), job.output.verdicts)
+def main(store: Store, limits: Limits, provenance: dict[str, str]) -> None:
+    store.save(VERDICTS, verdicts(store.load(ESTIMATES).collect(), limits, provenance))
 
 
 if __name__ == "__main__":

@@ -1,6 +1,8 @@
 """Running the workflow as a user would, in a scratch folder."""
 
+import os
 import re
+import shutil
 import subprocess
 import sys
 from copy import deepcopy
@@ -9,9 +11,17 @@ from datetime import datetime
 import polars as pl
 import yaml
 
+from crossward import inline
+from crossward.compare.verdict import verdicts
 from crossward.config.simulation import Simulation
+from crossward.disclosure import sharing
+from crossward.disclosure.shareable import Shareable
+from crossward.load import validated
 from crossward.paths import ROOT
+from crossward.plan import Plan
+from crossward.report import publish as report
 from crossward.sources.simulator import simulate
+from crossward.store import of_sites
 
 CHANNELS = ["HR", "Temp", "Lactate"]
 FAMILIES = {
@@ -77,6 +87,7 @@ def run(folder, config, *flags, cores=2, fails=False, root=ROOT):
     done = subprocess.run(
         command(folder, config, *flags, "--cores", str(cores), root=root),
         cwd=folder,
+        env=_importing(root),
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
         text=True,
@@ -89,6 +100,49 @@ def pending(folder, config, root=ROOT):
     """The jobs that a run would start, by their logs: `fit/move/own/both`."""
     shown = run(folder, config, "--dry-run", root=root)
     return set(re.findall(r"^    log: .*/private/logs/(.*)\.log$", shown, re.MULTILINE))
+
+
+def copy_of_the_workflow(folder):
+    """So that its code can be edited."""
+    for name in ("scripts", "workflow", "profiles", "envs", "resources"):
+        shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("downloads"))
+    shutil.copy(ROOT / "Snakefile", folder)
+    return folder
+
+
+def python(code, folder, root=ROOT):
+    """What this code prints, with the package under `root`."""
+    done = subprocess.run(
+        [sys.executable, "-c", code],
+        cwd=folder,
+        env=_importing(root),
+        capture_output=True,
+        text=True,
+    )
+    assert not done.returncode, done.stderr[-4000:]
+    return done.stdout
+
+
+def _importing(root):
+    return os.environ | {"PYTHONPATH": str(root / "scripts")}
+
+
+def shareable(config, frames=None):
+    """A whole run in memory, as far as what may be shared."""
+    plan = Plan(validated(config, "test"))
+    store, sites = inline.scored(plan, frames or {}), plan.config.used_sites
+    table = inline.estimates(plan, store)
+    found = verdicts(table, plan.config.limits, plan.provenance)
+    flow, channels = (
+        pl.concat(map(store.load, of_sites(name, sites))).collect() for name in ("flow", "channels")
+    )
+    return Shareable.of(plan.config, table, found, flow, channels, [], {})
+
+
+def publish(shared, folder):
+    """As the rules `disclose` and `report` do."""
+    sharing.write(shared, folder)
+    report.publish(sharing.read(folder, shared.config), folder)
 
 
 def estimates(folder, name="small"):

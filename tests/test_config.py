@@ -3,10 +3,11 @@ import re
 import pytest
 import yaml
 
-from crossward.config.load import load
 from crossward.errors import InputError
-from crossward.jobs.plan import Plan, slug
+from crossward.load import load
 from crossward.paths import DOWNLOADS, ROOT
+from crossward.plan import Plan
+from crossward.store import slug
 
 LEAST = """name: n
 sites: {a: {path: a.csv}, b: {path: a.csv}}
@@ -76,15 +77,11 @@ def test_any_name_gives_a_safe_path_of_its_own():
     assert all(re.fullmatch(r"[\w-]{1,50}", slug(name)) for name in names)
 
 
-def test_only_the_leakage_rules_reach_leaky_models():
-    readers = [
-        f.name
-        for f in (ROOT / "scripts").rglob("*.py")
-        if re.search(r"import.* leaks", f.read_text())
-    ]
-    rules = "".join(file.read_text() for file in (ROOT / "workflow/rules").iterdir())
-    assert readers == ["leak.py"] and rules.count("rules.leak.") == rules.count("/leaks/") == 1
-    assert not any("leaks" in file for file in Plan(load([])).estimates())
+def test_only_the_question_of_leakage_reads_leaky_scores():
+    plan = Plan(load([]))
+    leaky = {task.kept for task in plan.tasks if task.job == "leaks"}
+    readers = {task.job for task in plan.tasks if leaky & set(task.inputs())}
+    assert leaky and readers == {"leakage"}
 
 
 def test_the_conda_environment_has_the_pinned_versions():

@@ -12,7 +12,7 @@ def test_generated_files_are_current():
     stale = [
         file for file, text in reference.generated().items() if (ROOT / file).read_text() != text
     ]
-    assert not stale, "run: python scripts/reference.py"
+    assert not stale, "run: python maintenance/reference.py"
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

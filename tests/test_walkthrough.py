@@ -8,11 +8,13 @@ import sys
 from pathlib import Path
 
 import polars as pl
+import pytest
 
 from crossward.paths import ROOT
 from runs import export
 
 
+@pytest.mark.slow
 def test_the_walkthrough(tmp_path):
     north, south = (
         export(admissions=1500, seed=seed).drop("admitted_at").with_columns(pl.col("risk") * 100)
@@ -42,7 +44,7 @@ def test_the_walkthrough(tmp_path):
         )
         assert done.returncode == 0, done.stdout[-3000:]
 
-    assert set(re.findall(r"rule (\w+):", done.stdout)) == {"verdict", "report", "all"}
+    assert set(re.findall(r"rule (\w+):", done.stdout)) == {"verdict", "disclose", "report", "all"}
     results = tmp_path / "results/vendor-check"
     (verdict,) = json.loads((results / "verdicts.json").read_text())
     assert verdict["limits"].keys() == {"min_sensitivity", "max_alerts_per_100_days"}

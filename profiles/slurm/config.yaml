@@ -9,18 +9,23 @@ retries: 2  # memory and run time grow with each attempt
 # A cluster job takes seconds to start, so steps of a second or two travel together.
 groups:
   features: features
-  read_scores: read_scores
+  score: score
   probe: probe
-  discrimination: questions
-  thresholds: questions
-  case_mix: questions
-  leakage: questions
-  threshold_grid: questions
+  describe: cohorts
+  reweighting: cohorts
+  freeze: freeze
+  ranking: ranking
+  alerts: alerts
+  curves: alerts
+  case_mix: alerts
 group-components:
   features: 8
-  read_scores: 8
+  score: 4
   probe: 4
-  questions: 8
+  cohorts: 8
+  freeze: 8
+  ranking: 8
+  alerts: 8
 
 # Your cluster may need these:
 # default-resources:

@@ -26,7 +26,7 @@ def main(arguments: list[str] | None = None) -> None:
 
 def run(arguments: list[str]) -> None:
     """Become Snakemake, so that its signals and exit code are the user's."""
-    from crossward.config.load import read
+    from crossward.config.file import read
 
     configs = []
     for argument in arguments:  # anywhere before an option that takes files of its own
@@ -57,7 +57,7 @@ def init(files: list[Path], output: Path) -> None:
 
 
 def check(configs: list[Path], data: str | None) -> None:
-    from crossward.config.load import load
+    from crossward.load import load
     from crossward.preflight import preflight
 
     for line in preflight(load(configs, {"data": data} if data else {})):

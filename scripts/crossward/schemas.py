@@ -1,4 +1,4 @@
-"""The tables that pass between stages.
+"""A site's stored tables.
 
 Time is in hours from the start of the stay. Hour `k` covers `(k - 1, k]` and is stamped `k`,
 so binning never moves a value earlier; hour 0 holds only what is stamped at the very start.
@@ -40,53 +40,6 @@ FLOW = pl.Schema(
         "rows": pl.Int64,
     }
 )
-
-# A model's score for each hour of each cohort of a boundary; null in a silent hour.
-SCORES = pl.Schema(
-    {
-        "repeat": pl.UInt8,  # 0 is the main split
-        "cohort": pl.UInt8,  # 0 is the source, then the targets in order
-        "admission": pl.UInt32,
-        "hour": pl.Int32,
-        "score": pl.Float64,
-    }
-)
-
-KEYS = pl.Schema(
-    {
-        **dict.fromkeys(
-            ["analysis", "boundary", "features", "model", "cohort", "subgroup", "policy", "versus"],
-            pl.String,
-        ),
-        "repeat": pl.Int32,
-        "metric": pl.String,
-    }
-)
-VALUES = pl.Schema(
-    {
-        **dict.fromkeys(["estimate", "low", "high"], pl.Float64),
-        **dict.fromkeys(["admissions", "events"], pl.Int64),
-        "note": pl.String,
-    }
-)
-ESTIMATES = pl.Schema({**KEYS, **VALUES})
-CURVES = pl.Schema({**KEYS, "x": pl.Float64(), **VALUES})
-
-ENOUGH_EVENTS = 30  # with fewer, intervals cover too rarely to show: see docs/validation.md
-TOO_LITTLE = "too little data"
-MATERIAL = 0.02  # a smaller change in utility or AUROC is not blamed, and not advised
-GAP_PARTS = ("event_rate", "threshold", "separation")
-REMEDIES = (  # the policies, cheapest first
-    "frozen",
-    "source_threshold",
-    "without_operational",
-    "budget",
-    "event_rate",
-    "repicked",
-    "reestimated",
-    "updated",
-)
-AT_THRESHOLD = "threshold="  # starts the policy of a threshold that was chosen to meet limits
 
 
 @dataclass(frozen=True)

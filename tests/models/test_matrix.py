@@ -13,7 +13,7 @@ def test_rows_come_whole_across_files_frames_and_batches(tmp_path, monkeypatch):
     frame = pl.DataFrame(values, list("abcde")).fill_nan(None)
     frame.select("a", "b").write_parquet(tmp_path / "first.parquet", row_group_size=100)
     monkeypatch.setattr(matrix, "BATCH_ROWS", 64)
-    both = Matrix([tmp_path / "first.parquet", frame.drop("a", "b")])
+    both = Matrix([pl.scan_parquet(tmp_path / "first.parquet"), frame.drop("a", "b")])
     assert both.columns == list("abcde")
     for rows in (np.arange(1000), np.sort(rng.integers(1000, size=50)), [999], []):
         np.testing.assert_array_equal(both.take(rows), values[rows])

@@ -9,9 +9,9 @@ import polars as pl
 import pytest
 
 from crossward import api
-from crossward.config.load import validated
 from crossward.config.simulation import Simulation
-from crossward.report.shareable import Shareable
+from crossward.disclosure.shareable import Shareable
+from crossward.load import validated
 from crossward.sources.simulator import simulate
 from crossward.sources.site import read_site
 

@@ -10,9 +10,9 @@ import polars as pl
 import pytest
 
 from crossward import api
-from crossward.report.publish import publish
-from crossward.report.shareable import Shareable
-from runs import SMALL, edited, run
+from crossward.disclosure.shareable import Shareable
+from crossward.storage import write_set
+from runs import SMALL, edited, publish, shareable
 
 SCRIPT, FORMULA, PIPE = "</script><script>alert(1)</script>", "=SUM(A1)", "a|b *c*"
 # A missing value as Python prints it, or a column's raw name.
@@ -52,12 +52,10 @@ def hostile(audit, export, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def fitted(tmp_path_factory):
-    """Every section, from the workflow itself. A replay is left over from an earlier config."""
+    """Every section."""
     path = tmp_path_factory.mktemp("fitted")
-    (path / "results/small/private").mkdir(parents=True)
-    (path / "results/small/private/replay.html").write_text("stale")
-    run(path, edited(SMALL, {"replay": False, "sites.north.simulate.admissions": 1500}))
-    return path / "results/small"
+    publish(shareable(edited(SMALL, {"sites.north.simulate.admissions": 1500})), path)
+    return path
 
 
 @pytest.fixture
@@ -158,10 +156,6 @@ def test_every_file_names_the_choice_after_onset_and_says_simulated(fitted, fold
     assert "imulated" not in (folder / "figures/headline.svg").read_text()
 
 
-def test_a_stale_replay_is_removed(fitted):
-    assert not (fitted / "private/replay.html").exists()
-
-
 def test_a_section_that_was_not_asked_for_is_absent(fitted, folder):
     def sections(path):
         return set(re.findall(r'<section id="(\w+)"', (path / "report.html").read_text()))
@@ -206,7 +200,9 @@ def test_one_site_alone_is_not_compared_with_home(opened, audit, export, tmp_pat
 
 def test_empty_estimates_give_a_report_with_no_figure(opened, shifted, tmp_path):
     nothing = [pl.lit(None, pl.Float64).alias(name) for name in ("estimate", "low", "high")]
-    estimates = shifted.estimates.with_columns(*nothing, note=pl.lit("too little data"))
+    estimates = shifted.estimates.with_columns(
+        *nothing, note=pl.lit("too little data"), status=pl.lit("too_little")
+    )
     publish(replace(shifted, estimates=estimates, verdicts=api.verdicts(estimates)), tmp_path)
     assert not list(tmp_path.glob("figures/*"))
     with opened(tmp_path) as tab:
@@ -237,11 +233,14 @@ def test_many_targets_and_groups_stay_legible(opened, audit, export, tmp_path):
 
 
 def test_the_same_results_give_the_same_bytes(shifted, folder, tmp_path):
-    (tmp_path / "tables").mkdir()
-    (tmp_path / "tables/stale.csv").touch()
+    write_set(tmp_path, "report", {"tables/stale.csv": ""})
     publish(shifted, tmp_path)
 
     def contents(path):
-        return {file.relative_to(path): file.read_bytes() for file in path.rglob("*.*")}
+        return {
+            file.relative_to(path): file.read_bytes()
+            for file in path.rglob("*.*")
+            if file.is_file()
+        }
 
     assert contents(tmp_path) == contents(folder)

@@ -5,12 +5,12 @@ import sys
 import polars as pl
 import pytest
 
+import pinned
 from crossward.errors import InputError
+from crossward.ledger import ESTIMATES
 from crossward.paths import ROOT
-from crossward.report import pinned
-from crossward.report.pinned_docs import alike
-from crossward.report.pinned_findings import findings
-from crossward.schemas import ESTIMATES
+from pinned_docs import alike
+from pinned_findings import findings
 
 REAL = "physionet2019"
 README = """# Title
@@ -218,7 +218,7 @@ def test_the_findings_say_the_opposite_of_opposite_estimates():
 
 
 def test_the_command_refuses_an_unfinished_run_in_one_line(tmp_path):
-    command = [sys.executable, ROOT / "scripts/pin.py", "update", "demo", "--results", tmp_path]
+    command = [sys.executable, ROOT / "maintenance/pin.py", "update", "demo", "--results", tmp_path]
     done = subprocess.run(command, capture_output=True, text=True, check=False)
     assert done.returncode == 1
     assert done.stderr.count("\n") == 1

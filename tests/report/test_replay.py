@@ -4,16 +4,14 @@ import numpy as np
 import polars as pl
 import pytest
 
-from crossward.audit.evaluation import at_threshold
-from crossward.audit.ledger import Ledger
-from crossward.audit.scored import crossing
-from crossward.config.alerts import Alerts, Utility
-from crossward.config.boundaries import Cohort, Design
+from crossward import inline
+from crossward.asking.subject import Subject
+from crossward.cohorts.records import Records
 from crossward.config.channels import Channel
-from crossward.config.inputs import Outcome
-from crossward.report.replay.cases import reels
-from crossward.report.replay.page import page
-from crossward.schemas import ADMISSIONS, HOURS, SCORES
+from crossward.jobs.run import Run
+from crossward.load import validated
+from crossward.replay.cases import cases
+from crossward.replay.page import page
 
 HOSTILE = '</script><img src="x" onerror="console.error(1)">{{ 7 * 7 }}'
 CHANNELS = {
@@ -25,50 +23,43 @@ CAUGHT = (20, [10, 10, 60, 70, 10, None, *[10] * 5, 50, *[10] * 7])
 
 
 def audit(stays, *, threshold=50, mute=0, name="north", alone=False, past_onset=False):
-    """The reel of these (onset, scores), with the estimates that the report would show."""
-    sites = [name] if alone else ["home", name]
-    design = Design(
-        boundary="move",
-        cohorts=[Cohort(site=site, name=site) for site in sites],
-        seed=0,
-        test_share=0.3,
-        folds=3,
-        horizon=6,
-        skip_hours=0,
-        stored_past_onset=past_onset,
-        counts_past_onset=past_onset,
-        fits_models=False,
-    )
+    """The plan and the store of a site with these (onset, scores)."""
     rows = [
-        {"admission": i, "patient": i, "id": f"{name}-{i}", "onset": onset, "unit": name}
-        for i, (onset, _) in enumerate(stays)
-    ]
-    admissions = dict.fromkeys(sites, pl.DataFrame(rows, ADMISSIONS))
-    hourly = [
-        (0, side, i, hour, score)
-        for side in range(len(sites))
-        for i, (_, own) in enumerate(stays)
+        (f"{name}-{i:03}", hour, onset, name, score, 80 + hour + 100 * i if hour != 5 else None)
+        for i, (onset, own) in enumerate(stays)
         for hour, score in enumerate(own, 1)
     ]
-    scores, alerts = pl.DataFrame(hourly, SCORES, orient="row"), Alerts(mute=mute)
-    keys = {"analysis": "performance", "boundary": "move", "model": name, "subgroup": "all"}
-    ledger = Ledger(keys)
-    sides = crossing(design, admissions, scores, 0, chose_nothing=threshold is not None)
-    at_threshold(ledger, sides, "headline", threshold, Utility(), alerts, None)
-    (reel,) = reels(name, design, admissions, scores.lazy(), ledger.table(), alerts)
-    return reel, ledger.table().filter(cohort=name)
+    frame = pl.DataFrame(
+        rows,
+        ["admission", "time", "onset", "unit", "risk", "HR"],
+        orient="row",
+        infer_schema_length=None,
+    ).with_columns(Lactate=pl.when(pl.col("time") == 12).then(4.1), risk=pl.col("risk").cast(float))
+    frames = dict.fromkeys([name] if alone else ["home", name], frame)
+    config = {
+        "name": "replay",
+        "resamples": 20,
+        "replay": True,
+        "outcome": {"name": name, "after_onset": "challenge" if past_onset else "exclude"},
+        "sites": {site: {"path": site} for site in frames},
+        "columns": {"unit": "unit", "channels": list(CHANNELS)},
+        "models": {name: {"kind": "given", "column": "risk", "threshold": threshold}},
+        "boundaries": {} if alone else {"move": {"source": "home", "target": name}},
+        "alerts": {"mute": mute},
+    }
+    plan = Run(validated(config, "test"))
+    return plan, inline.scored(plan, frames)
 
 
-def html(stays, *, channels=CHANNELS, simulated=False, name="north", mute=0, **options):
-    reel, _ = audit(stays, name=name, mute=mute, **options)
-    rows = [(i, hour) for i, (_, own) in enumerate(stays) for hour in range(1, len(own) + 1)]
-    hour = pl.col("hour")
-    hours = pl.LazyFrame(rows, HOURS, orient="row").with_columns(
-        HR=pl.when(hour != 5).then(80 + hour + 100 * pl.col("admission")).cast(pl.Float32),
-        Lactate=pl.when(hour == 12).then(4.1).cast(pl.Float32),
-    )
-    sites = {name: hours.select(*HOURS, *channels)}
-    return page([reel], sites, channels, [name] * simulated, Outcome(name=name), Alerts(mute=mute))
+def chosen(plan, store):
+    (shown,) = plan.replayed
+    return list(cases(Subject(Records(store, shown.place), shown.scorer), 12))
+
+
+def html(stays, *, channels=CHANNELS, simulated=False, name="north", **options):
+    plan, store = audit(stays, name=name, **options)
+    config, invented = plan.config, [name] * simulated
+    return page(store, plan.replayed, [*channels.items()], invented, config.outcome, config.alerts)
 
 
 def random_stays(seed):
@@ -97,30 +88,34 @@ def by_loop(onset, scores, mute):
 @pytest.mark.parametrize(("seed", "mute"), [(0, 0), (1, 4), (2, 24)])
 def test_cases_are_the_quartiles_of_each_kind(seed, mute):
     stays = random_stays(seed)
-    reel, estimates = audit(stays, mute=mute, past_onset=True)
+    plan, store = audit(stays, mute=mute, past_onset=True)
+    found = chosen(plan, store)
+    estimates = inline.estimates(plan, store).filter(
+        analysis="burden", cohort="north", model="north"
+    )
     truth = [by_loop(*stay, mute) for stay in stays]
-    assert len(reel.cases) == 15
-    for case in reel.cases:
+    assert len(found) == 15
+    for case in found:
         kind, measure, heard = truth[case.facts["admission"]]
         peers = [own for other, own, _ in truth if other == kind]
         share = {"lower": 0.25, "median": 0.5, "upper": 0.75}[case.rank.split()[0]]
         assert (case.kind, case.among, case.sounded.tolist()) == (kind, len(peers), heard)
         assert measure in [np.quantile(peers, share, method=side) for side in ("lower", "higher")]
     reported = estimates.row(by_predicate=pl.col("metric") == "sensitivity", named=True)
-    assert reel.cases[0].among / reported["events"] == pytest.approx(reported["estimate"])
+    assert found[0].among / reported["events"] == pytest.approx(reported["estimate"])
 
 
 @pytest.mark.parametrize(("threshold", "evaluated"), [(50, 300), (None, 90)])
 def test_a_source_alone_shows_the_admissions_that_the_report_evaluates(threshold, evaluated):
-    reel, _ = audit(random_stays(3), threshold=threshold, alone=True)
-    assert sum({case.kind: case.among for case in reel.cases}.values()) == evaluated
+    found = chosen(*audit(random_stays(3), threshold=threshold, alone=True))
+    assert sum({case.kind: case.among for case in found}.values()) == evaluated
 
 
 def test_only_the_chosen_admissions_reach_the_page():
     stays = random_stays(4)
-    text, (reel, _) = html(stays), audit(stays)
-    named = {i for i in range(len(stays)) if f'"north-{i}"' in text}
-    assert named == {case.facts["admission"] for case in reel.cases}
+    text, found = html(stays), chosen(*audit(stays))
+    named = {i for i in range(len(stays)) if f'"north-{i:03}"' in text}
+    assert named == {case.facts["admission"] for case in found}
 
 
 @pytest.fixture
@@ -226,7 +221,8 @@ def test_scores_alone_with_no_threshold_and_no_event(opened):
 
 
 def test_an_admission_that_was_never_scored_is_a_miss(opened):
-    with opened(html([(3, [None, None]), (None, [1])], channels={})) as tab:
+    with opened(html([(3, [1, None]), (None, [1])], channels={})) as tab:
+        tab.keyboard.press("End")
         assert tab.text_content("#case option:checked") == "Missed, median of peak score"
         assert shown(tab)[2:] == ["No score (0 sounded so far)", "none this hour"]
         assert "NaN" not in tab.inner_html("main")

@@ -1,14 +1,21 @@
 import polars as pl
 import pytest
 
-from crossward.config.load import load
-from crossward.jobs.plan import Plan
+from crossward.ledger import ESTIMATES, TOO_LITTLE
+from crossward.load import load
 from crossward.paths import ROOT
-from crossward.report import replication, replication_claims, replication_figures
-from crossward.report.replication_lookup import DEFAULTS
-from crossward.schemas import ESTIMATES, TOO_LITTLE
+from crossward.plan import Plan
+from crossward.replication import claims as replication_claims
+from crossward.replication import figures as replication_figures
+from crossward.replication import tables
+from crossward.replication.lookup import DEFAULTS
 
 STUDIES = ["provenance", "alerts"]
+
+
+def beside(estimates, studies):
+    found = tables.beside(estimates, studies)
+    return pl.DataFrame(found["figures"]), pl.DataFrame(found["claims"])
 
 
 def row(estimate, low=None, high=None, **keys):
@@ -87,25 +94,27 @@ def world(true, width):
 
 
 def marks(estimates):
-    return dict(replication.table(estimates, STUDIES)[1].select("Claim", "Mark").rows())
+    return dict(beside(estimates, STUDIES)[1].select("Claim", "Mark").rows())
 
 
 @pytest.mark.parametrize(("true", "mark"), [(True, "held"), (False, "not held")])
 def test_opposite_estimates_give_opposite_marks(true, mark):
-    claims = replication.table(world(true, width=0.001), STUDIES)[1]
+    claims = beside(world(true, width=0.001), STUDIES)[1]
     assert claims.filter(pl.col("Mark") != mark)["Claim"].to_list() == []
 
 
 @pytest.mark.parametrize("true", [True, False])
 def test_wide_intervals_decide_only_that_nothing_was_detected(true):
-    claims = replication.table(world(true, width=5), STUDIES)[1]
+    claims = beside(world(true, width=5), STUDIES)[1]
     undetected = claims["Rule"].str.ends_with("Otherwise not held.")
     assert set(claims.filter(undetected)["Mark"]) == {"held"}
     assert set(claims.filter(~undetected)["Mark"]) == {"undecided"}
 
 
 def test_an_estimate_with_no_interval_decides_nothing():
-    thin = world(True, 0.001).with_columns(low=None, high=None, note=pl.lit(TOO_LITTLE))
+    thin = world(True, 0.001).with_columns(
+        low=None, high=None, note=pl.lit(TOO_LITTLE), status=pl.lit("too_little")
+    )
     assert set(marks(thin).values()) == {"undecided"}
 
 
@@ -114,7 +123,7 @@ def test_the_two_cohorts_of_the_paper_are_marked_apart():
         world(True, 0.001).filter(boundary="paper"),
         world(False, 0.001).filter(boundary="paper_full"),
     )
-    claims = replication.table(pl.concat(halves), ["provenance"])[1]
+    claims = beside(pl.concat(halves), ["provenance"])[1]
     assert set(claims.select("Cohort", "Mark").rows()) == {
         ("The paper's", "held"),
         ("All admissions", "not held"),
@@ -122,7 +131,7 @@ def test_the_two_cohorts_of_the_paper_are_marked_apart():
 
 
 def figure(name, *rows):
-    figures = replication.table(pl.DataFrame(list(rows), ESTIMATES), STUDIES)[0]
+    figures = beside(pl.DataFrame(list(rows), ESTIMATES), STUDIES)[0]
     return figures.filter(Figure=name).select("Published", "Ours", "Remark").row(0)
 
 
@@ -173,19 +182,19 @@ def test_what_a_run_lacks_is_said():
     )
     assert "no boundary named unit" in figure("AUROC in the SICU", *honest.to_dicts())[2]
     assert marks(honest)["Filling from the future inflates AUROC and utility."] == "undecided"
-    figures, claims = replication.table(ESTIMATES.to_frame(), STUDIES)
+    figures, claims = beside(ESTIMATES.to_frame(), STUDIES)
     assert figures["Remark"].str.starts_with("Not compared").all()
     assert set(claims["Mark"]) == {"undecided"}
-    assert [len(table) for table in replication.table(honest, [])] == [0, 0]
+    assert [len(table) for table in beside(honest, [])] == [0, 0]
 
 
 def test_every_key_names_something_that_the_real_config_runs():
     plan = Plan(load([ROOT / "config" / "physionet2019.yaml"]))
-    scorers = {(own.boundary, own.name, own.features) for own in plan.scorers.values()}
+    scorers = {(name, s.name, s.features) for name, own in plan.scorers.items() for s in own}
     studies = replication_figures.published().values()
     wanted = [keys for study in studies for _, keys in replication_figures.matched(study)]
     for claims in replication_claims.OF_STUDY.values():
         wanted += [quantity.keys for _, claim in claims for quantity in claim.quantities]
     for keys in wanted:
-        assert keys["cohort"] in [cohort.name for cohort in plan.designs[keys["boundary"]].cohorts]
+        assert keys["cohort"] in [place.cohort.name for place in plan.places[keys["boundary"]]]
         assert "model" not in keys or (keys["boundary"], keys["model"], keys["features"]) in scorers

@@ -6,16 +6,17 @@ import polars as pl
 import pytest
 
 from crossward import api
-from crossward.report.lookup import Study, Value
+from crossward.disclosure.shareable import Shareable
+from crossward.estimates import Estimates
+from crossward.questions.remedies import AT_THRESHOLD, POLICIES
+from crossward.report.lookup import Results
 from crossward.report.page import compose
-from crossward.report.shareable import Shareable
 from crossward.report.summary import memos
-from crossward.report.wording import cell
-from crossward.schemas import AT_THRESHOLD, REMEDIES
+from crossward.wording import cell
 
 
 def memo(shared):
-    return memos(Study(shared))[0]
+    return memos(Results(shared))[0]
 
 
 def forced(shared, changes, **limits):
@@ -92,7 +93,7 @@ def test_an_unconfirmed_remedy_is_not_advised(shifted):
     assert found.answers["Cheapest fix"].startswith("None is confirmed")
 
 
-@pytest.mark.parametrize("policy", [*REMEDIES, f"{AT_THRESHOLD}0.2"])
+@pytest.mark.parametrize("policy", [*POLICIES, f"{AT_THRESHOLD}0.2"])
 def test_every_policy_can_be_named(shifted, policy):
     found = memo(replace(shifted, verdicts=[shifted.verdicts[0] | {"remedy": policy}]))
     assert "_" not in found.fix + found.answers["Cheapest fix"]
@@ -105,7 +106,7 @@ def test_a_threshold_for_the_limits_is_advised_with_its_figures(audit, export):
     policy = shared.verdicts[0]["remedy"]
     assert f"(alert at {policy.removeprefix(AT_THRESHOLD)})" in memo(shared).answers["Cheapest fix"]
     assert {p for p in shared.estimates["policy"] if p and p.startswith(AT_THRESHOLD)} == {policy}
-    assert "Advised" in compose(Study(shared))[1]["tables/remedies.csv"]
+    assert "Advised" in compose(Results(shared))[1]["tables/remedies.csv"]
 
 
 def test_hours_with_no_score_are_mentioned(audit, export, shifted):
@@ -128,15 +129,5 @@ def test_too_little_data_is_never_a_figure(audit, export):
     shared = Shareable.of(**audit(frames, public=True))
     row = shared.estimates.filter(cohort="clinic", metric="auroc", model="vendor", subgroup="all")
     assert row["estimate"].item() is not None
-    assert (
-        str(
-            cell(
-                Value(
-                    "auroc",
-                    *row.select("estimate", "low", "high", "admissions", "events", "note").row(0),
-                )
-            )
-        )
-        == "too little data"
-    )
+    assert str(cell(Estimates(row.to_dicts()).one("auroc"))) == "too little data"
     assert memo(shared).headline == "Too little data to judge" and not memo(shared).tiles

@@ -8,11 +8,12 @@ import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
 
-from crossward.report.publish import publish
-from crossward.report.shareable import Shareable
-from crossward.report.suppression import BOUNDED, MASKED, small, suppress, to_hide
-from crossward.schemas import FLOW, KEYS
+from crossward.disclosure.shareable import Shareable
+from crossward.disclosure.suppression import MASKED, small, suppress, to_hide
+from crossward.ledger import KEYS
+from crossward.schemas import FLOW
 from crossward.sources.flow import AFTER_ONSET
+from runs import publish
 
 KEYED = [*KEYS, "x"]
 COUNTS = pl.col("admissions"), pl.col("events"), pl.col("admissions") - pl.col("events")
@@ -102,10 +103,11 @@ def test_no_share_gives_a_small_count_of_those_warned_or_missed(raw, shared):
 
 
 def test_a_bound_holds_the_true_share(both):
-    bounded = both.filter(pl.col("note_shared").str.starts_with(BOUNDED))
+    bounded = both.filter(pl.col("bound_shared").is_not_null())
     assert bounded.height > 5
-    for estimate, note in bounded.select("estimate", "note_shared").rows():
+    for estimate, note, bound in bounded.select("estimate", "note_shared", "bound_shared").rows():
         side, percent = re.search(r"at (least|most) (\d+)%", note).groups()
+        assert int(percent) == round(100 * bound)
         assert (100 * estimate - int(percent)) * (1 if side == "least" else -1) > -1e-9
 
 
@@ -200,3 +202,14 @@ def test_no_planted_id_or_folder_reaches_a_shared_file(raw, tmp_path):
     assert "&lt;11" in (tmp_path / "report.html").read_text()
     record = json.loads((tmp_path / "run.json").read_text())
     assert record["config"]["sites"]["north"]["path"] == "north.csv"
+
+
+def test_a_metric_that_nothing_declares_is_withheld(raw):
+    row = raw["estimates"].filter(metric="auroc", cohort="north", model="vendor")[0]
+    new = row.with_columns(metric=pl.lit("oldest:MRN1"), subgroup=pl.lit("id=MRN1"), x=97.0)
+    shared = suppress(pl.concat([raw["estimates"], new]), raw["config"])
+    (found,) = shared.filter(pl.col("metric").str.starts_with("oldest")).to_dicts()
+    assert found["status"] == "withheld" and "MRN1" not in str(found)
+    assert {found[key] for key in ("estimate", "low", "high", "admissions", "events", "x")} == {
+        None
+    }

@@ -1,6 +1,8 @@
 import numpy as np
 import pytest
 
+from crossward.ledger import Ledger
+from crossward.questions.burden import measure
 from crossward.stats import alerts
 from crossward.stats.weights import once
 
@@ -24,8 +26,9 @@ def test_burden_of_five_known_stays():
     # Early and then in time; only early; only after onset; a false alarm; nothing.
     heard = np.array([2, 16, 17, 24 + 4, 48 + 21, 72 + 5])
     stay = alerts.stays(heard, admission, lead, ~np.isnan(onset), 12)
-    found = alerts.burden(stay, once(5)) | alerts.timing(stay, once(5))
-    assert {name: value[0] for name, value in found.items()} == pytest.approx(
+    ledger = Ledger()
+    measure(ledger, stay.where(np.repeat(np.arange(5), 2)), once(10))  # one case is too few
+    assert {row["metric"]: row["estimate"] for row in ledger.rows} == pytest.approx(
         {
             "false_alarm_share": 1 / 2,
             "alerts_per_100_days": 120,

@@ -13,6 +13,7 @@ from polars.testing import assert_frame_equal
 from crossward.config.channels import dictionary
 from runs import SMALL, command, edited, estimates, export, pending, run
 
+pytestmark = pytest.mark.slow
 FITTED = edited(SMALL, {"boundaries": {"move": SMALL["boundaries"]["move"] | {"models": ["own"]}}})
 GIVEN = {
     "name": "small",
@@ -43,14 +44,14 @@ def test_kills_in_every_stage_and_the_number_of_cores_change_nothing(tmp_path):
     clean, killed = tmp_path / "clean", tmp_path / "killed"
     clean.mkdir(), killed.mkdir()
     run(clean, FITTED, cores=1)
-    for rule in ("ingest", "features", "fit", "remedies", "gather", "report"):
+    for rule in ("ingest", "features", "fit", "remedies", "compare", "report"):
         with started(killed, FITTED) as process:
             until(process, rule)
             time.sleep(0.3)
             os.killpg(process.pid, signal.SIGKILL)
     run(killed, FITTED)
     assert_frame_equal(estimates(killed), estimates(clean), check_exact=True)
-    assert not list(killed.rglob("*.part"))
+    assert not list(killed.rglob(".*part"))
 
 
 @pytest.fixture(scope="module")
@@ -68,20 +69,25 @@ def folder(clean, tmp_path):
     return tmp_path
 
 
-def test_truncated_tables_are_made_again(clean, folder):
-    for name in (
-        "estimates.parquet",
-        "private/estimates.parquet",
-        "private/sites/north/hours.parquet",
-    ):
-        file = folder / "results/small" / name
-        times = file.stat()
-        os.truncate(file, times.st_size // 2)
-        os.utime(file, ns=(times.st_atime_ns, times.st_mtime_ns))
-    run(folder, GIVEN | {"data": str(clean), "resamples": 60})
-    assert_frame_equal(
-        estimates(folder)[["metric", "estimate"]], estimates(clean)[["metric", "estimate"]]
-    )
+@pytest.mark.parametrize(
+    "name",
+    ["estimates.parquet", "private/sites/north/hours.parquet", "private/answers/alerts/*/*/v*.npz"],
+)
+def test_truncated_tables_are_made_again(clean, folder, name):
+    (file,) = (folder / "results/small").glob(name)
+    times, config = file.stat(), GIVEN | {"data": str(clean)}
+    os.truncate(file, times.st_size // 2)
+    os.utime(file, ns=(times.st_atime_ns, times.st_mtime_ns))
+    before = snapshot(folder)
+    assert "disclose" in pending(folder, config)
+    assert snapshot(folder) == before  # a dry run changes nothing
+    run(folder, config)
+    assert file.stat().st_size == times.st_size
+    assert_frame_equal(estimates(folder), estimates(clean))
+
+
+def snapshot(folder):
+    return {file: file.read_bytes() for file in (folder / "results").rglob("*") if file.is_file()}
 
 
 def test_lost_records_and_a_changed_config(clean, tmp_path):

@@ -1,14 +1,22 @@
-# From the estimates to what people read.
+# From the stored answers to what people read.
+
+from crossward.disclosure import sharing
+from crossward.jobs.fingerprint import LIBRARIES, version
+
+# As text, since the order of sites, models and boundaries is the order of the report.
+CONFIG = audit.model_dump_json()
 
 
-rule gather:
-    """Join the estimates, and take their paired differences."""
+rule compare:
+    """Join the answers, and compare their stored draws."""
     input:
-        estimates=plan.estimates,
+        plan.stored(*(own.inputs() for own in plan.comparisons)),
     output:
-        estimates=f"{PRIVATE}/estimates.parquet",
+        f"{PRIVATE}/{store.ESTIMATES}",
     log:
-        f"{LOGS}/gather.log",
+        f"{LOGS}/compare.log",
+    benchmark:
+        f"{TIMES}/compare.tsv"
     localrule: True
     conda:
         ENV
@@ -16,19 +24,22 @@ rule gather:
     resources:
         **needs(),
     params:
-        **tracked(plan, "gather"),
+        settings=reads(comparisons=plan.comparisons),
+        code=code("compare"),
     script:
-        "../../scripts/gather.py"
+        "../../scripts/compare.py"
 
 
 rule verdict:
     """Apply the limits and the stated rules."""
     input:
-        estimates=rules.gather.output.estimates,
+        plan.stored([store.ESTIMATES]),
     output:
-        verdicts=f"{PRIVATE}/verdicts.json",
+        f"{PRIVATE}/{store.VERDICTS}",
     log:
         f"{LOGS}/verdict.log",
+    benchmark:
+        f"{TIMES}/verdict.tsv"
     localrule: True
     conda:
         ENV
@@ -36,30 +47,22 @@ rule verdict:
     resources:
         **needs(),
     params:
-        **tracked(plan, "verdict"),
+        settings=reads(limits=audit.limits, provenance=plan.provenance),
+        code=code("verdict"),
     script:
         "../../scripts/verdict.py"
 
 
-rule report:
-    """Write everything that is safe to share."""
+rule disclose:
+    """Suppress small counts. This is the only way out of private/."""
     input:
-        estimates=rules.gather.output.estimates,
-        verdicts=rules.verdict.output.verdicts,
-        flow=plan.at_sites("flow.parquet"),
-        channels=plan.at_sites("channels.parquet"),
-        digests=plan.at_sites("digests.json"),
+        plan.stored(sharing.inputs(audit)),
     output:
-        page=f"{RESULTS}/report.html",
-        estimates_csv=f"{RESULTS}/estimates.csv",
-        estimates=f"{RESULTS}/estimates.parquet",
-        curves=f"{RESULTS}/curves.parquet",
-        verdicts=f"{RESULTS}/verdicts.json",
-        run=f"{RESULTS}/run.json",
-        tables=directory(f"{RESULTS}/tables"),
-        figures=directory(f"{RESULTS}/figures"),
+        [f"{RESULTS}/{name}" for name in folder.SHARED],
     log:
-        f"{LOGS}/report.log",
+        f"{LOGS}/disclose.log",
+    benchmark:
+        f"{TIMES}/disclose.tsv"
     localrule: True
     conda:
         ENV
@@ -67,28 +70,87 @@ rule report:
     resources:
         **needs(),
     params:
-        **tracked(plan, "report"),
+        settings=reads(
+            config=CONFIG,
+            versions={library: version(library) for library in LIBRARIES},
+            replay=bool(plan.replayed),
+        ),
+        code=code("disclose"),
+    script:
+        "../../scripts/disclose.py"
+
+
+rule report:
+    """Draw the report, with tables/ and figures/, from the shared files alone."""
+    input:
+        rules.disclose.output,
+        folder.witness(RESULTS, "report"),
+    output:
+        f"{RESULTS}/report.html",
+    log:
+        f"{LOGS}/report.log",
+    benchmark:
+        f"{TIMES}/report.tsv"
+    localrule: True
+    conda:
+        ENV
+    threads: 1
+    resources:
+        **needs(),
+    params:
+        settings=reads(config=CONFIG),
+        code=code("report"),
     script:
         "../../scripts/report.py"
+
+
+rule policies:
+    """Save each remedy under private/policies/."""
+    input:
+        plan.stored(*(own.inputs() for own in plan.remedied)),
+        folder.witness(RESULTS, "policies"),
+    output:
+        done=f"{PRIVATE}/manifests/policies.done",
+    log:
+        f"{LOGS}/policies.log",
+    benchmark:
+        f"{TIMES}/policies.tsv"
+    localrule: True
+    conda:
+        ENV
+    threads: 1
+    resources:
+        **needs(),
+    params:
+        settings=reads(remedied=plan.remedied, channels=audit.all_channels),
+        code=code("save_policies"),
+    script:
+        "../../scripts/save_policies.py"
 
 
 rule replay:
     """Step through single admissions. This page holds patient-level data."""
     input:
-        estimates=rules.gather.output.estimates,
-        admissions=plan.at_sites("admissions.parquet"),
-        hours=plan.at_sites("hours.parquet"),
-        scores=[plan.scores_of(scorer) for scorer in plan.replayed],
+        plan.stored(*(own.inputs() for own in plan.replayed)),
     output:
         page=f"{PRIVATE}/replay.html",
     log:
         f"{LOGS}/replay.log",
+    benchmark:
+        f"{TIMES}/replay.tsv"
     conda:
         ENV
     threads: 1
     resources:
         **needs(),
     params:
-        **tracked(plan, "replay"),
+        settings=reads(
+            shown=plan.replayed,
+            channels=list(audit.all_channels.items()),
+            simulated=[name for name in audit.used_sites if audit.sites[name].simulate],
+            outcome=audit.outcome,
+            alerts=audit.alerts,
+        ),
+        code=code("replay"),
     script:
         "../../scripts/replay.py"

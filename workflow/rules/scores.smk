@@ -1,75 +1,96 @@
-# Everything that makes a table of scores. All later rules read only that and the admissions.
+# Fitted models' scores, and every model's alert rule. Given scores are in the stored hours.
+
+from crossward.asking import freezing
+from crossward.models import scoring
+
+
+def families_of(scorer):
+    return [name for name, _ in scorer.families]
+
+
+def batch_inputs(wildcards):
+    place, batch = plan.place(wildcards), plan.batch(wildcards)
+    models = (store.MODEL.format(place=place.design.folder, scorer=own.key) for own in batch)
+    return plan.stored(models, *(scoring.inputs(place, families_of(own)) for own in batch))
 
 
 rule fit:
-    """Fit one model class on one family at a source, and score the whole boundary."""
+    """Fit one model class on one family at a source."""
     input:
-        admissions=plan.admissions,
-        hours=plan.hours,
-        features=plan.features,
+        lambda w: plan.stored(scoring.inputs(plan.place(w), families_of(plan.scorer(w)))),
     output:
-        scores=f"{PRIVATE}/scores/fitted/{SCORER}.parquet",
-        models=f"{PRIVATE}/scores/fitted/{SCORER}.json",
+        f"{PRIVATE}/{store.MODEL}",
+        f"{PRIVATE}/{store.SOURCE_SCORES}",
     log:
-        f"{LOGS}/fit/{SCORER}.log",
+        f"{LOGS}/fit/{{place}}/{{scorer}}.log",
+    benchmark:
+        f"{TIMES}/fit/{{place}}/{{scorer}}.tsv"
     conda:
         ENV
     threads: fit_threads
     resources:
         **needs(),
     params:
-        **tracked(plan, "fit"),
+        settings=reads(
+            place=plan.place,
+            key=lambda w: w.scorer,
+            families=lambda w: families_of(plan.scorer(w)),
+            learner=lambda w: plan.scorer(w).learner,
+            cross_fit=lambda w: plan.scorer(w).has_rule,
+        ),
+        code=code("fit"),
     script:
         "../../scripts/fit.py"
 
 
-use rule fit as refit with:
-    output:
-        scores=f"{PRIVATE}/repeats/fitted/{SCORER}.parquet",
-        models=f"{PRIVATE}/repeats/fitted/{SCORER}.json",
-    log:
-        f"{LOGS}/refit/{SCORER}.log",
-    params:
-        **tracked(plan, "refit", script="fit"),
-
-
-rule read_scores:
-    """Take given scores, a bedside rule or the clock."""
+rule score:
+    """Score one target with a model and its ablations."""
     input:
-        admissions=plan.admissions,
-        hours=plan.hours,
-        features=plan.features,
+        batch_inputs,
     output:
-        scores=f"{PRIVATE}/scores/read/{SCORER}.parquet",
+        f"{PRIVATE}/{store.TARGET_SCORES}",
     log:
-        f"{LOGS}/read_scores/{SCORER}.log",
+        f"{LOGS}/score/{{place}}/{{batch}}.log",
+    benchmark:
+        f"{TIMES}/score/{{place}}/{{batch}}.tsv"
     conda:
         ENV
     threads: 1
     resources:
         **needs(),
     params:
-        **tracked(plan, "read_scores"),
+        settings=reads(
+            place=plan.place,
+            batch=lambda w: w.batch,
+            families=lambda w: {own.key: families_of(own) for own in plan.batch(w)},
+        ),
+        code=code("score"),
     script:
-        "../../scripts/read_scores.py"
+        "../../scripts/score.py"
 
 
-rule leak:
-    """Fit with a leak on purpose. Only the rule `leakage` reads these scores."""
+rule freeze:
+    """Settle the alert rules of a model and its ablations, at the source."""
     input:
-        admissions=plan.admissions,
-        hours=plan.hours,
-        features=plan.features,
+        lambda w: plan.stored(freezing.inputs(plan.place(w), plan.with_rules(w))),
     output:
-        scores=f"{PRIVATE}/leaks/{{mistake}}/{SCORER}.parquet",
+        f"{PRIVATE}/{store.RULES}",
     log:
-        f"{LOGS}/leak/{{mistake}}/{SCORER}.log",
+        f"{LOGS}/freeze/{{place}}/{{batch}}.log",
+    benchmark:
+        f"{TIMES}/freeze/{{place}}/{{batch}}.tsv"
     conda:
         ENV
     threads: 1
     resources:
-        **needs(),
+        **needs(per_mb=10),
     params:
-        **tracked(plan, "leak"),
+        settings=reads(
+            place=plan.place,
+            scorers=plan.with_rules,
+            given=lambda w: freezing.as_given(audit, plan.with_rules(w)),
+            utility=audit.utility,
+        ),
+        code=code("freeze"),
     script:
-        "../../scripts/leak.py"
+        "../../scripts/freeze.py"

@@ -1,4 +1,15 @@
-# From each site's files to its stored tables and features.
+# From each site's files to its stored tables, its features and its cohorts.
+
+from crossward.cohorts import membership
+from crossward.jobs.fingerprint import files_fingerprint
+from crossward.load import is_download
+from crossward.paths import DOWNLOADS
+
+SITE_TABLES = ["admissions", "hours", "flow", "channels"]
+
+
+def site_of(wildcards):
+    return audit.sites[plan.site(wildcards)]
 
 
 rule download:
@@ -14,7 +25,7 @@ rule download:
     resources:
         **needs(),
     params:
-        settings=lambda wildcards: "{}",
+        settings=reads(part=lambda w: w.part),
     script:
         "../../scripts/download.py"
 
@@ -22,23 +33,31 @@ rule download:
 rule ingest:
     """Read, bin and check one site."""
     input:
-        files=plan.raw_files,
-        records=folder.records(),
+        lambda w: [*site_of(w).files(), *plan.stored()],
     output:
-        admissions=f"{PRIVATE}/sites/{{site}}/admissions.parquet",
-        hours=f"{PRIVATE}/sites/{{site}}/hours.parquet",
-        flow=f"{PRIVATE}/sites/{{site}}/flow.parquet",
-        channels=f"{PRIVATE}/sites/{{site}}/channels.parquet",
-        digests=f"{PRIVATE}/sites/{{site}}/digests.json",
+        expand(f"{PRIVATE}/{store.SITE}", table=SITE_TABLES, allow_missing=True),
+        f"{PRIVATE}/{store.DIGESTS}",
     log:
         f"{LOGS}/ingest/{{site}}.log",
+    benchmark:
+        f"{TIMES}/ingest/{{site}}.tsv"
     conda:
         ENV
     threads: 1
     resources:
         **needs(per_mb=40),
     params:
-        **tracked(plan, "ingest"),
+        settings=reads(
+            name=plan.site,
+            site=lambda w: site_of(w).model_copy(update={"public": False}),
+            outcome=audit.outcome.model_dump(exclude={"name"}),
+            scores=lambda w: plan.score_columns(plan.site(w)),
+            channels=lambda w: list(plan.channels_of(plan.site(w)).items()),
+            _files=lambda w: files_fingerprint(
+                f for f in site_of(w).files() if not is_download(f)
+            ),
+        ),
+        code=code("ingest"),
     script:
         "../../scripts/ingest.py"
 
@@ -46,19 +65,47 @@ rule ingest:
 rule features:
     """Compute one family at one site."""
     input:
-        admissions=rules.ingest.output.admissions,
-        hours=rules.ingest.output.hours,
-        channels=rules.ingest.output.channels,
+        lambda w: plan.stored(store.SITE.format(site=w.site, table=name) for name in SITE_TABLES),
     output:
-        features=f"{PRIVATE}/sites/{{site}}/features/{{family}}.parquet",
+        features=f"{PRIVATE}/{store.FEATURES}",
     log:
         f"{LOGS}/features/{{site}}/{{family}}.log",
+    benchmark:
+        f"{TIMES}/features/{{site}}/{{family}}.tsv"
     conda:
         ENV
     threads: 1
     resources:
         **needs(per_mb=1),
     params:
-        **tracked(plan, "features"),
+        settings=reads(
+            site=plan.site,
+            name=plan.family,
+            family=lambda w: audit.all_families[plan.family(w)].model_dump(exclude={"label"}),
+        ),
+        code=code("features"),
     script:
         "../../scripts/features.py"
+
+
+rule enrol:
+    """Settle which admissions one cohort holds, and split a source."""
+    input:
+        lambda w: plan.stored(membership.inputs(plan.place(w))),
+    output:
+        f"{PRIVATE}/{store.MEMBERS}",
+    log:
+        f"{LOGS}/enrol/{{place}}.log",
+    benchmark:
+        f"{TIMES}/enrol/{{place}}.tsv"
+    localrule: True
+    conda:
+        ENV
+    threads: 1
+    resources:
+        **needs(),
+    params:
+        settings=reads(place=plan.place),
+        code=code("enrol"),
+    script:
+        "../../scripts/enrol.py"

@@ -1,18 +1,41 @@
 """Which cohorts are compared, and how they are split."""
 
+from dataclasses import dataclass
 from datetime import date
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, Field, PlainSerializer, model_validator
 
 from crossward.config.base import Names, Section, as_list
 
 
-class Cohort(Section):
-    """A site, or a part of one. A site's name alone stands for all of it."""
+@dataclass(frozen=True)
+class Study:
+    """The models that a boundary scores, and the questions that it asks of them."""
 
-    site: str
-    """The site."""
+    audits_models: bool = False  # those of the config, with their ablations and the clock
+    on_each_family: tuple[Literal["logistic", "boosted"], ...] = ()  # the first is also repeated
+    questions: tuple[str, ...] | None = None  # None is every one that applies
+
+
+STUDIES = {
+    "alerts": Study(audits_models=True),
+    "provenance": Study(
+        on_each_family=("logistic", "boosted"),
+        questions=("describe", "discrimination", "probe", "refits", "spread"),
+    ),
+}
+
+
+def _one_or_list(names: list[str]) -> str | list[str]:
+    return names if names[1:] else names[0]
+
+
+class Cohort(Section):
+    """A site, a part of one, or several pooled. Names alone stand for whole sites."""
+
+    site: Annotated[Names, Field(min_length=1), PlainSerializer(_one_or_list)]
+    """The site, or a list of sites to pool."""
     unit: Names = Field(default_factory=list)
     """Only these units; `unrecorded` is those with none."""
     since: date | None = None
@@ -20,19 +43,19 @@ class Cohort(Section):
     until: date | None = None
     """Only stays that began on or before this date."""
     first: int | None = Field(None, ge=1)
-    """Only the first this many admissions, by id."""
+    """Only the first this many admissions of each site, by id."""
     name: str = ""
     """What the results call it; by default its site, unit or dates."""
 
     @model_validator(mode="before")
     @classmethod
     def _from_site_name(cls, given: Any) -> Any:
-        return {"site": given} if isinstance(given, str | int) else given
+        return {"site": given} if isinstance(given, str | int | list) else given
 
     def named(self, *, within_site: bool) -> Self:
         dates = [f"{word} {day}" for word, day in (("from", self.since), ("to", self.until)) if day]
         part = " ".join([*([" + ".join(self.unit)] if self.unit else []), *dates])
-        default = part if within_site and part else f"{self.site} {part}".strip()
+        default = part if within_site and part else f"{' + '.join(self.site)} {part}".strip()
         return self.model_copy(update={"name": self.name or default})
 
 
@@ -64,24 +87,9 @@ class Boundary(Section):
     def cohorts(self) -> list[Cohort]:
         """The source and then the targets, each with a name."""
         cohorts = [self.source, *self.target]
-        within_site = len({cohort.site for cohort in cohorts}) == 1
+        within_site = len({tuple(cohort.site) for cohort in cohorts}) == 1
         return [cohort.named(within_site=within_site) for cohort in cohorts]
-
-
-class Design(Section):
-    """Everything that decides which admissions and hours a boundary counts, and their split."""
-
-    boundary: str
-    cohorts: list[Cohort]
-    seed: int
-    test_share: float
-    folds: int
-    horizon: float
-    skip_hours: int
-    stored_past_onset: bool
-    counts_past_onset: bool
-    fits_models: bool
 
     @property
     def sites(self) -> list[str]:
-        return list(dict.fromkeys(cohort.site for cohort in self.cohorts))
+        return list(dict.fromkeys(site for cohort in self.cohorts for site in cohort.site))

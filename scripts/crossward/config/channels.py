@@ -8,6 +8,8 @@ from pydantic import Field, field_validator
 from crossward.config.base import Section
 from crossward.paths import RESOURCES
 
+SIX_VITALS = ["HR", "O2Sat", "Temp", "SBP", "MAP", "Resp"]
+
 
 class Channel(Section):
     """A measurement. Those of the Challenge are built in."""

@@ -8,8 +8,6 @@ from crossward.config.base import Section
 from crossward.config.learners import Learner
 
 CLOCK = "clock"  # the baseline that every alerts study has: hours since the stay began
-# How much is asked: of a family alone, of the clock or an ablation, of a baseline, of the rest.
-Depth = Literal["areas", "headline", "baseline", "full"]
 ONLY_FOR = {
     "features": ("logistic", "boosted"),
     "fit": ("logistic", "boosted"),
@@ -60,6 +58,11 @@ class Model(Section):
     @property
     def is_probability(self) -> bool:
         return self.fitted or self.probability
+
+    @property
+    def chose_nothing(self) -> bool:
+        """Scores and threshold both came from outside, so all of the source can be evaluated."""
+        return not self.fitted and self.threshold is not None
 
     @property
     def is_baseline(self) -> bool:

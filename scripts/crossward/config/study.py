@@ -1,4 +1,4 @@
-"""The whole config, and what follows from it."""
+"""The config, and what follows from it. The catalogue adds each question's own settings."""
 
 from collections.abc import Iterable
 from functools import cached_property
@@ -6,12 +6,13 @@ from typing import Self
 
 from pydantic import Field, ValidationInfo, model_validator
 
-from crossward.config.alerts import Alerts, CaseMix, Limits, Remedies, Sweep, Utility
+from crossward.config.alerts import Alerts, Remedies, Utility
 from crossward.config.base import Names, Section, nearest
-from crossward.config.boundaries import Boundary, Cohort, Design
+from crossward.config.boundaries import STUDIES, Boundary, Cohort, Study
 from crossward.config.channels import Channel, dictionary
 from crossward.config.families import RULES, Family, built_in
 from crossward.config.inputs import Columns, Outcome, Site
+from crossward.config.limits import Limits
 from crossward.config.models import CLOCK, Model
 
 
@@ -46,10 +47,6 @@ class Config(Section):
     """What alerts are worth."""
     alerts: Alerts = Alerts()
     """Muting, and what counts as in time."""
-    sweep: Sweep = Sweep()
-    """Local re-picking of the threshold."""
-    case_mix: CaseMix = CaseMix()
-    """The case-mix reweighting."""
     remedies: Remedies = Remedies()
     """The local sample and the alert budget."""
     limits: Limits = Limits()
@@ -87,18 +84,19 @@ class Config(Section):
 
     @cached_property
     def all_boundaries(self) -> dict[str, Boundary]:
-        return self.boundaries or {name: Boundary(source=Cohort(site=name)) for name in self.sites}
+        return self.boundaries or {
+            name: Boundary(source=Cohort(site=[name])) for name in self.sites
+        }
 
     @property
     def used_sites(self) -> list[str]:
-        used = {c.site for boundary in self.all_boundaries.values() for c in boundary.cohorts}
+        used = {site for boundary in self.all_boundaries.values() for site in boundary.sites}
         return [name for name in self.sites if name in used]
 
     @property
-    def reweighting(self) -> CaseMix:
-        """`case_mix`, whose resamples are the first of the run's own."""
-        resamples = min(self.case_mix.resamples, self.resamples)
-        return self.case_mix.model_copy(update={"resamples": resamples})
+    def local_admissions(self) -> int:
+        """For fits that must not depend on the rest of `remedies`."""
+        return self.remedies.local_admissions
 
     def is_open(self, site: str) -> bool:
         """Whether a site's small counts and rows may be shown."""
@@ -112,46 +110,26 @@ class Config(Section):
         parts = [self.leaves(part, (*within, name)) for part in family.of] or [{name: family}]
         return {leaf: family for part in parts for leaf, family in part.items()}
 
-    def models_of(self, boundary: str) -> dict[str, Model]:
-        """The models of an alerts study, with the clock."""
-        settings = self.all_boundaries[boundary]
-        names = [*(settings.models or self.models), CLOCK] if settings.study == "alerts" else []
-        return {name: self.all_models[name] for name in names}
+    def study(self, boundary: str) -> Study:
+        return STUDIES[self.all_boundaries[boundary].study]
 
-    def audited_first(self, boundary: str) -> list[str]:
-        """Its models in the order that they are compared in: each less those after it."""
-        models = self.models_of(boundary)
-        return sorted(models, key=lambda name: models[name].is_baseline)
+    def models_of(self, boundary: str) -> dict[str, Model]:
+        """The config's models that a boundary audits, with the clock."""
+        names = [*(self.all_boundaries[boundary].models or self.models), CLOCK]
+        return {name: self.all_models[name] for name in names if self.study(boundary).audits_models}
 
     def families_of(self, boundary: str) -> list[str]:
-        """The families of a provenance study."""
-        settings = self.all_boundaries[boundary]
-        if settings.study != "provenance":
+        """The families that a boundary fits alone."""
+        if not self.study(boundary).on_each_family:
             return []
-        return settings.families or list(self.families or built_in(self.all_channels))
-
-    def design(self, name: str) -> Design:
-        boundary = self.all_boundaries[name]
-        stored = self.outcome.after_onset == "challenge"
-        return Design(
-            boundary=name,
-            cohorts=boundary.cohorts,
-            seed=self.seed,
-            test_share=boundary.test_share,
-            folds=boundary.folds,
-            horizon=self.outcome.horizon,
-            skip_hours=boundary.skip_hours,
-            stored_past_onset=stored,
-            counts_past_onset=stored and boundary.after_onset is None,
-            fits_models=boundary.study == "provenance"
-            or any(model.fitted for model in self.models_of(name).values()),
-        )
+        named = self.all_boundaries[boundary].families
+        return named or list(self.families or built_in(self.all_channels))
 
     @model_validator(mode="after")
     def _names_refer_to_something(self, info: ValidationInfo) -> Self:
         if info.context == {"references": False}:  # the sites do not have the shared columns yet
             return self
-        _known("replicate", "study", self.replicate, ["provenance", "alerts"])
+        _known("replicate", "study", self.replicate, STUDIES)
         if CLOCK in self.models and self.models[CLOCK].rule != "clock":
             raise ValueError(f"models.{CLOCK}: that name is the built-in baseline's; use another")
         for name, family in self.families.items():
@@ -168,15 +146,17 @@ class Config(Section):
             if reads and not set(reads) & set(self.all_channels):
                 raise ValueError(f"models.{name}: map at least one of {', '.join(reads)}")
         for name, boundary in self.all_boundaries.items():
-            where, cohorts = f"boundaries.{name}", boundary.cohorts
-            _known(where, "site", [cohort.site for cohort in cohorts], self.sites)
+            where, cohorts, study = f"boundaries.{name}", boundary.cohorts, self.study(name)
+            _known(where, "site", boundary.sites, self.sites)
             _known(f"{where}.models", "model", boundary.models, self.all_models)
             _known(f"{where}.families", "family", boundary.families, self.all_families)
             if len({cohort.name for cohort in cohorts}) < len(cohorts):
                 raise ValueError(f"{where}: two cohorts have one name; give each a `name`")
-            if boundary.study == "alerts" and not self.models:
+            if any(len(set(cohort.site)) < len(cohort.site) for cohort in cohorts):
+                raise ValueError(f"{where}: a cohort names one site twice; name it once")
+            if study.audits_models and not self.models:
                 raise ValueError("there is nothing to audit; add `models`")
-            if boundary.models if boundary.study == "provenance" else boundary.families:
+            if boundary.families if study.audits_models else boundary.models:
                 raise ValueError(f"{where}: `models` is for alerts, `families` for provenance")
         return self
 

@@ -21,29 +21,36 @@ LIBRARIES = {  # by import name; a distribution may go by either name
     "vl_convert": ["vl-convert-python"],
     "xgboost": ["xgboost-cpu", "xgboost"],
 }
+DATA = {  # the other files that a package's modules read
+    "report": [(PACKAGE, "report/assets/*")],
+    "replay": [(PACKAGE, "replay/replay.*"), (PACKAGE, "report/assets/page.css")],
+    "replication": [(RESOURCES, "published.yaml")],
+}
 
 
-def code_fingerprint(script: str) -> str:
-    """Of a script and all that it imports. Comments, docstrings and layout do not count."""
-    files, libraries, queue = {}, set(), [ROOT / "scripts" / f"{script}.py"]
+def code(script: str, modules: Iterable[str] = ()) -> str:
+    """Of a script, these modules, and all that they import. Comments and layout do not count."""
+    files, libraries = {}, set()
+    queue = [ROOT / "scripts" / f"{script}.py", *filter(None, map(_module_file, modules))]
     while queue:
         file = queue.pop()
         if file not in files:
             files[file], imported = _parsed(file)
             libraries |= {name.partition(".")[0] for name in imported} & LIBRARIES.keys()
             queue += filter(None, map(_module_file, imported))
+            for name in imported if "pkgutil" in imported else ():  # it imports a whole package
+                queue += (
+                    PACKAGE.parent.joinpath(*name.split(".")).glob("*.py") if "." in name else ()
+                )
     parts = [*sorted(files.values()), *map(version, sorted(libraries))]
-    if any(PACKAGE / "report" in file.parents for file in files):  # it also reads these
-        data = [*(PACKAGE / "report").rglob("*"), *RESOURCES.glob("published*")]
-        parts += [
-            _digest([f.read_bytes()]) for f in sorted(data) if f.is_file() and ".py" not in f.suffix
-        ]
-    return _digest(parts)
+    read = {data for file in files for data in DATA.get(file.parent.name, ())}
+    data = sorted(file for folder, pattern in read for file in folder.glob(pattern))
+    return _digest([*parts, *(_digest([file.read_bytes()]) for file in data)])
 
 
-def files_fingerprint(paths: Iterable[Path]) -> str:
+def files_fingerprint(paths: Iterable[str]) -> str:
     """Of names, sizes and times, inside folders too."""
-    found = ((file, os.stat(file)) for path in paths for file in files_under(path))  # noqa: PTH116
+    found = ((file, os.stat(file)) for path in paths for file in files_under(Path(path)))  # noqa: PTH116
     return _digest((file, s.st_size, s.st_mtime_ns, s.st_ctime_ns) for file, s in found)
 
 

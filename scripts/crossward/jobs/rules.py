@@ -1,59 +1,54 @@
-"""What every rule declares: its settings, its code, and what it needs of a machine."""
+"""What every rule declares: its settings, and what it needs of a machine."""
 
 import json
-import sys
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable
 from math import ceil
 from pathlib import Path
 from typing import Any
 
 from pydantic_core import to_jsonable_python
 
-from crossward.config.load import load
-from crossward.errors import InputError
-from crossward.jobs import settings
-from crossward.jobs.fingerprint import code_fingerprint
-from crossward.jobs.plan import Plan, Wildcards
+from crossward.jobs.fingerprint import files_under
 
+Wildcards = Any
 UNPACKED = 4  # MB in memory for each MB of input, where a rule says nothing else
 
 
-def planned(files: Sequence[str | Path], overrides: Mapping[str, Any]) -> Plan:
-    """The plan of a valid config. An invalid one ends the run before any job starts."""
-    try:
-        return Plan(load(files, overrides))
-    except InputError as error:
-        sys.exit(str(error))
+def reads(**settings: Any) -> Callable[[Wildcards], str]:
+    """A rule's settings, each a value or a function of the wildcards, as its script's arguments.
 
+    They become key-sorted JSON, since Snakemake compares text reliably and objects not at all.
+    """
 
-def tracked(plan: Plan, rule: str, script: str | None = None) -> dict[str, Any]:
-    """A rule's params. Snakemake compares text reliably, and objects not at all."""
+    def text(wildcards: Wildcards) -> str:
+        values = {name: own(wildcards) if callable(own) else own for name, own in settings.items()}
+        return json.dumps(to_jsonable_python(values), sort_keys=True)
 
-    def own_settings(wildcards: Wildcards) -> str:
-        return json.dumps(
-            to_jsonable_python(getattr(settings, rule)(plan, wildcards)), sort_keys=True
-        )
-
-    return {"settings": own_settings, "code": code_fingerprint(script or rule)}
+    return text
 
 
 def needs(*, per_mb: float = UNPACKED, most: float = 8000) -> dict[str, Callable[..., int]]:
     """Memory and minutes that grow with the input, and again with each retry."""
 
     def mem_mb(wildcards: Wildcards, input: Any, attempt: int) -> int:
-        return ceil(min(1500 + per_mb * input.size_mb, most) * attempt)
+        return ceil(min(1500 + per_mb * _megabytes(input), most) * attempt)
 
     def runtime(wildcards: Wildcards, input: Any, attempt: int) -> int:
-        return ceil((10 + input.size_mb / 50) * attempt)
+        return ceil((10 + _megabytes(input) / 50) * attempt)
 
     return {"mem_mb": mem_mb, "runtime": runtime}
 
 
 def fit_threads(wildcards: Wildcards, input: Any) -> int:
     """Small fits gain more from running side by side than from threads."""
-    # Not `input.size_mb`, which is no number in a dry run whose inputs are still to be made.
-    size = sum(file.stat().st_size for file in map(Path, input) if file.exists())
-    return min(4, 1 + size // 1_500_000_000)
+    return min(4, 1 + int(_megabytes(input) // 1500))
+
+
+def _megabytes(paths: Any) -> float:
+    """Unlike Snakemake's `size_mb`, it looks inside folders, and is a number in a dry run."""
+    return (
+        sum(Path(file).stat().st_size for path in paths for file in files_under(Path(path))) / 1e6
+    )
 
 
 def drop_default_rate_limit(scheduler: Any) -> None:

@@ -1,9 +1,7 @@
-"""L2 logistic regression by Newton's method.
-
-scikit-learn's takes no offset, and `stats.logistic` holds every product of two columns in memory.
-"""
+"""L2 logistic regression. SciPy solves it, since scikit-learn's takes no offset."""
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
 
 from crossward.config.learners import Learner
@@ -12,8 +10,7 @@ from crossward.models.sample import Sample
 from crossward.stats.logistic import probability
 
 PENALTY = 1.0  # scikit-learn's C = 1
-MAX_STEPS = 100
-TOLERANCE = 1e-12  # of the loss
+FLAT = 1e-6  # the steepest slope of the mean loss at a solution
 
 
 def fit(sample: Sample, learner: Learner) -> Linear:
@@ -41,23 +38,19 @@ def _minimise(
 ) -> NDArray[np.float64]:
     label, weight, offset = sample.label, sample.weight, sample.offset
 
-    def loss(solution: NDArray[np.float64]) -> float:
+    def loss(solution: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
         margin = design @ solution + offset
-        return float(
-            weight @ (np.logaddexp(0, margin) - label * margin) + penalty @ solution**2 / 2
-        )
+        value = weight @ (np.logaddexp(0, margin) - label * margin) + penalty @ solution**2 / 2
+        return float(value), (weight * (probability(margin) - label)) @ design + penalty * solution
 
-    solution = np.zeros(design.shape[1])
-    solution[-1] = sample.intercept()
-    for _ in range(MAX_STEPS):
+    def curvature(solution: NDArray[np.float64]) -> NDArray[np.float64]:
         risk = probability(design @ solution + offset)
-        gradient = (weight * (risk - label)) @ design + penalty * solution
         scaled = design * np.sqrt(weight * risk * (1 - risk))[:, None]
-        step = np.linalg.solve(scaled.T @ scaled + np.diag(penalty), gradient)
-        before = loss(solution)
-        if gradient @ step < TOLERANCE * before:
-            return solution - step
-        while loss(solution - step) > before:
-            step /= 2
-        solution = solution - step
-    raise ArithmeticError("logistic regression did not converge")
+        return scaled.T @ scaled + np.diag(penalty)
+
+    start = np.append(np.zeros(design.shape[1] - 1), sample.intercept())
+    found = scipy.optimize.minimize(loss, start, method="trust-exact", jac=True, hess=curvature)
+    # It stops when rounding hides any further gain, and calls that a failure; so judge the slope.
+    if np.abs(found.jac).max() > FLAT * weight.sum():
+        raise ArithmeticError(f"logistic regression did not converge: {found.message}")
+    return np.asarray(found.x)

@@ -1,7 +1,6 @@
-"""The features of one site: its families side by side, read a batch at a time."""
+"""The features of a cohort: its families side by side, read a batch at a time."""
 
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 
 import numpy as np
 import polars as pl
@@ -11,13 +10,10 @@ BATCH_ROWS = 250_000
 
 
 class Matrix:
-    """Parts with the same rows, each a Parquet file or a frame. Missing values come out as NaN."""
+    """Parts with the same rows, as frames. Missing values come out as NaN."""
 
-    def __init__(self, parts: Sequence[str | Path | pl.DataFrame]) -> None:
-        self._parts = [
-            part.lazy() if isinstance(part, pl.DataFrame) else pl.scan_parquet(part, glob=False)
-            for part in parts
-        ]
+    def __init__(self, parts: Sequence[pl.DataFrame | pl.LazyFrame]) -> None:
+        self._parts = [part.lazy() for part in parts]
         self.columns = [name for part in self._parts for name in part.collect_schema()]
         heights = {part.select(pl.len()).collect().item() for part in self._parts}
         if len(heights) != 1 or len(set(self.columns)) != len(self.columns):

@@ -6,13 +6,13 @@ import numpy as np
 import polars as pl
 from pydantic import Field
 
+from crossward.alerting import Rule, Timeline
 from crossward.config.base import Section
 from crossward.config.channels import Channel
 from crossward.config.families import Family
 from crossward.features.build import build
 from crossward.models.fitted import Fitted
 from crossward.schemas import SCORE, SiteData
-from crossward.stats.alerts import sounded
 from crossward.stats.logistic import probability
 
 
@@ -49,11 +49,19 @@ class Policy(Section):
     mute: int
     recipe: Recipe
 
+    @classmethod
+    def of(cls, rule: Rule, recipe: Recipe, **names: Any) -> "Policy":
+        return cls(threshold=rule.threshold, mute=rule.mute, recipe=recipe, **names)
+
+    @property
+    def rule(self) -> Rule:
+        return Rule(self.threshold, self.mute)
+
     def apply(self, data: SiteData) -> pl.DataFrame:
         """Each hour's score, and whether an alert sounds."""
         score = self.recipe.scores(data)
         admission, hour = (data.hours[name].to_numpy() for name in ("admission", "hour"))
         alert = np.zeros(len(score), bool)
-        alert[sounded(score >= self.threshold, admission, hour, self.mute)] = True
+        alert[self.rule.sounded(Timeline(admission, hour, score))] = True
         columns = {"id": data.admissions["id"][admission], "hour": hour, "score": score}
         return pl.DataFrame(columns | {"alert": alert}).fill_nan(None)

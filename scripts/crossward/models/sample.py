@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
 
 from crossward.stats.logistic import probability
@@ -23,12 +24,13 @@ class Sample:
 
     def intercept(self) -> float:
         """The shift of the offset that makes as many positive hours expected as observed."""
-        low, high = -30.0, 30.0
-        for _ in range(40):
-            middle = (low + high) / 2
-            excess = (self.weight * (probability(self.offset + middle) - self.label)).sum()
-            low, high = (low, middle) if excess > 0 else (middle, high)
-        return middle
+        if not self.offset.any():
+            return float(np.log(self.weight[self.label].sum() / self.weight[~self.label].sum()))
+
+        def excess(shift: float) -> float:
+            return float((self.weight * (probability(self.offset + shift) - self.label)).sum())
+
+        return float(scipy.optimize.brentq(excess, -30, 30))
 
 
 def thin(among: NDArray[np.bool_], size: int, rng: np.random.Generator) -> NDArray[np.float64]:

@@ -1,119 +1,95 @@
-"""Scores for every cohort of a boundary. No hour is scored by a model that saw its admission."""
+"""Fitting at a source, and scoring cohorts. No hour is scored by a model that saw its admission."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable
 
 import numpy as np
 import polars as pl
 
-from crossward import cohorts
-from crossward.config.boundaries import Design
+from crossward.cohorts import records, splits
+from crossward.cohorts.places import Place
+from crossward.cohorts.records import Records
 from crossward.config.learners import Learner
 from crossward.models.fitted import Fitted, predict
 from crossward.models.learn import train
 from crossward.models.matrix import Matrix
-from crossward.schemas import SCORES
 from crossward.stats.logistic import probability
 from crossward.stats.resampling import stream
+from crossward.store import MODEL, SOURCE_SCORES, TARGET_SCORES, Store
 
 FEWEST_TO_FIT = 10  # admissions with a positive hour
 
 
-@dataclass(frozen=True)
-class CohortHours:
-    """A cohort's admissions, and its counted hours with their rows in the site's tables."""
-
-    site: str
-    admissions: pl.DataFrame
-    hours: pl.DataFrame
-
-    def __getitem__(self, column: str) -> np.ndarray:
-        return self.hours[column].to_numpy()
-
-    def where(self, rows: np.ndarray) -> "CohortHours":
-        return CohortHours(self.site, self.admissions, self.hours.filter(rows))
-
-    def can_be_learnt(self) -> bool:
-        positive = self.hours.filter("label")
-        return positive["stay"].n_unique() >= FEWEST_TO_FIT and len(positive) < len(self.hours)
+def inputs(place: Place, families: Iterable[str]) -> list[str]:
+    features = (path for family in families for path in records.features(place, family))
+    return [*records.inputs(place), *features]
 
 
-def cohort_hours(
-    design: Design, admissions: Mapping[str, pl.DataFrame], hours: Mapping[str, pl.DataFrame]
-) -> list[CohortHours]:
-    """The source and then the targets."""
-    members = cohorts.members(design, admissions)
-    return [
-        CohortHours(cohort.site, own, cohorts.counted_hours(design, own, hours[cohort.site]))
-        for cohort, own in zip(design.cohorts, members, strict=True)
-    ]
-
-
-def learn(
-    matrix: Matrix,
-    hours: CohortHours,
+def fit(
+    store: Store,
+    place: Place,
+    key: str,
+    families: list[str],
     learner: Learner,
-    seed: int,
-    *,
+    cross_fit: bool,
     threads: int = 1,
-    folds: np.ndarray | None = None,
-    offset: np.ndarray | None = None,
-) -> list[Fitted]:
-    """A model of these hours, then one without each fold. `folds` and `offset` are by hour."""
-    return train(
-        matrix,
-        hours["row"],
-        hours["label"],
-        learner,
-        seed=seed,
-        threads=threads,
-        folds=folds,
-        offset=offset,
-    )
+) -> None:
+    """The step that stores a model, and its scores at the source."""
+    source = Records(store, place)
+    fold, matrix = source.admissions["fold"].to_numpy(), matrix_of(source, families)
+    score, model = fit_at(source, matrix, learner, fold, cross_fit=cross_fit, threads=threads)
+    store.save(MODEL.format(place=place.folder, scorer=key), model and model.to_dict())
+    store.save(SOURCE_SCORES.format(place=place.folder, scorer=key), _table(source, {key: score}))
 
 
-def fit_and_score(
-    design: Design,
-    sides: list[CohortHours],
-    matrices: Mapping[str, Matrix],
+def score(store: Store, place: Place, batch: str, families: dict[str, list[str]]) -> None:
+    """The step that stores a batch of models' scores at a target. `families` is by model."""
+    target, scores = Records(store, place), {}
+    for key, own in families.items():
+        saved = store.load(MODEL.format(place=place.design.folder, scorer=key))
+        scores[key] = scores_at(target, matrix_of(target, own), saved and Fitted.from_dict(saved))
+    store.save(TARGET_SCORES.format(place=place.folder, batch=batch), _table(target, scores))
+
+
+def matrix_of(cohort: Records, families: Iterable[str]) -> Matrix:
+    return Matrix([cohort.features(family) for family in families])
+
+
+def can_be_learnt(hours: pl.DataFrame) -> bool:
+    positive = hours.filter("label")
+    return positive["stay"].n_unique() >= FEWEST_TO_FIT and len(positive) < len(hours)
+
+
+def fit_at(
+    source: Records,
+    matrix: Matrix,
     learner: Learner,
+    fold: np.ndarray,
     *,
     cross_fit: bool,
     repeat: int = 0,
     threads: int = 1,
-) -> tuple[pl.DataFrame, Fitted | None]:
-    """Fit on the source's development part, which gets out-of-fold scores or none."""
-    source, *targets = sides
-    fold = cohorts.source_folds(design, source.admissions, repeat)[source["stay"]]
-    development = source.where(fold >= 0)
-    if not development.can_be_learnt():
-        return score_table(
-            sides, [np.full(len(side.hours), np.nan) for side in sides], repeat
-        ), None
-
-    matrix = matrices[source.site]
-    seed = int(stream(design.seed, "fit", repeat).integers(2**31))
-    folds = fold[fold >= 0] if cross_fit else None
-    models = learn(matrix, development, learner, seed, threads=threads, folds=folds)
-    scored = (fold < 0) | cross_fit
-    at_source = np.full(len(fold), np.nan)
-    at_source[scored] = predict(matrix, source["row"][scored], models, fold[scored] + 1)
-    away = [predict(matrices[target.site], target["row"], models) for target in targets]
-    return score_table(sides, [*map(probability, [at_source, *away])], repeat), models[0]
-
-
-def read_off(sides: list[CohortHours], columns: Mapping[str, pl.Series]) -> pl.DataFrame:
-    """Scores that need no fit: each site's column of given scores, bedside points or hours."""
-    values = [columns[side.site].cast(pl.Float64).to_numpy()[side["row"]] for side in sides]
-    return score_table(sides, values)
-
-
-def score_table(
-    sides: list[CohortHours], scores: list[np.ndarray], repeat: int = 0
-) -> pl.DataFrame:
-    return pl.concat(
-        side.hours.with_columns(repeat=repeat, cohort=index, score=pl.Series(own).fill_nan(None))
-        .select(*SCORES)
-        .cast(SCORES)
-        for index, (side, own) in enumerate(zip(sides, scores, strict=True))
+) -> tuple[np.ndarray, Fitted | None]:
+    """Fit on the development part, which gets out-of-fold scores or none."""
+    stay, row, label = (source.hours[name].to_numpy() for name in ("stay", "row", "label"))
+    fold, log_odds = fold[stay], np.full(len(stay), np.nan)
+    learns = fold != splits.TEST
+    if not can_be_learnt(source.hours.filter(learns)):
+        return log_odds, None
+    seed = int(stream(source.design.seed, "fit", repeat).integers(2**31))
+    folds = fold[learns] if cross_fit else None
+    models = train(
+        matrix, row[learns], label[learns], learner, seed=seed, threads=threads, folds=folds
     )
+    scored = ~learns | cross_fit
+    log_odds[scored] = predict(matrix, row[scored], models, fold[scored] + 1)
+    return probability(log_odds), models[0]
+
+
+def scores_at(target: Records, matrix: Matrix, model: Fitted | None) -> np.ndarray:
+    if model is None:
+        return np.full(len(target.hours), np.nan)
+    return probability(predict(matrix, target.hours["row"].to_numpy(), [model]))
+
+
+def _table(cohort: Records, scores: dict[str, np.ndarray]) -> pl.DataFrame:
+    return cohort.hours.select("admission", "hour").hstack(pl.DataFrame(scores))

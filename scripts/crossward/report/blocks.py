@@ -9,9 +9,9 @@ from itertools import groupby
 from typing import Any
 
 from crossward.report.lookup import Move
-from crossward.report.wording import Cell
+from crossward.storage import FORMULA
+from crossward.wording import Cell
 
-FORMULA = r"^(\s*[=+@-])"  # starts what a spreadsheet would run, not show
 MARKUP = re.compile(r"[\\`*\[\]|$~]|\b_|_\b")
 Row = dict[str, str | Cell]
 

@@ -7,8 +7,8 @@ from typing import Any
 
 import altair as alt
 
-from crossward.report import wording
-from crossward.report.lookup import Value
+from crossward import wording
+from crossward.estimates import Value
 
 Spec = dict[str, Any]
 INK, MUTED, GRID = "#1c2530", "#5b6672", "#e6e9ed"
@@ -72,7 +72,7 @@ def dots(
     if not shown:
         return None
     series = list(dict.fromkeys(point.series for point in points))
-    form = form or wording.form_of(shown[0].value.metric)
+    form = form or shown[0].value.form
     ends = [end for p in shown for end in (p.value.estimate, p.value.low, p.value.high, reference)]
     low, high = _extent(ends)
     domain = [low - 0.04 * (high - low), high + 0.04 * (high - low)]
@@ -128,7 +128,7 @@ def dots(
 
 def _arranged(points: Sequence[Dot]) -> dict[str, dict[str, list[Dot]]]:
     """By group and label. A reason that a whole line or series shares is not repeated."""
-    drawn = {point.series for point in points if point.value or wording.is_bound(point.value)}
+    drawn = {point.series for point in points if point.value or point.value.bound}
     groups: dict[str, dict[str, list[Dot]]] = {}
     for point in points:
         if point.series in drawn and (point.value or point.value.note):

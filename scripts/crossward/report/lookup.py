@@ -1,82 +1,18 @@
-"""Finding numbers in the estimates, and the names that readers know things by."""
+"""The shared results by boundary and model, with the names that readers know things by."""
 
-from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 from crossward.config.models import Model
 from crossward.config.study import Config
-from crossward.report.shareable import Shareable
-from crossward.report.suppression import Row
-from crossward.schemas import TOO_LITTLE, UNRECORDED
+from crossward.disclosure.shareable import Shareable
+from crossward.estimates import Estimates, Value
+from crossward.ledger import Row
+from crossward.schemas import UNRECORDED
 
 RULES = {"sirs": "SIRS", "qsofa": "qSOFA", "news": "NEWS"}
-
-
-@dataclass(frozen=True)
-class Value:
-    metric: str
-    estimate: float | None = None
-    low: float | None = None
-    high: float | None = None
-    admissions: int | None = None
-    events: int | None = None
-    note: str | None = None
-    x: float | None = None
-
-    @property
-    def number(self) -> float | None:
-        """The estimate, unless it rests on too little to be read as one."""
-        return None if self.note == TOO_LITTLE else self.estimate
-
-    def __bool__(self) -> bool:
-        return self.number is not None
-
-    def side_of(self, reference: float = 0) -> int:
-        """1 if the whole interval is above the reference, -1 if it is below, else 0."""
-        if self.low is None or self.high is None:
-            return 0
-        return (self.low > reference) - (self.high < reference)
-
-
-VALUE_FIELDS = [field.name for field in fields(Value)]
-
-
-class Estimates:
-    """Rows of the estimates, narrowed key by key. Each key is indexed when it is first used."""
-
-    def __init__(self, rows: list[Row]) -> None:
-        self.rows = rows
-        self._indexes: dict[str, dict[Any, Estimates]] = {}
-
-    def __bool__(self) -> bool:
-        return bool(self.rows)
-
-    def by(self, key: str) -> dict[Any, "Estimates"]:
-        if key not in self._indexes:
-            groups = defaultdict(list)
-            for row in self.rows:
-                groups[row[key]].append(row)
-            self._indexes[key] = {level: Estimates(rows) for level, rows in groups.items()}
-        return self._indexes[key]
-
-    def where(self, **keys: Any) -> "Estimates":
-        found = self
-        for key, level in keys.items():
-            found = found.by(key).get(level) or Estimates([])
-        return found
-
-    def each(self, metric: str, **keys: Any) -> list[Value]:
-        rows = self.where(**keys, metric=metric).rows
-        return [Value(*(row[name] for name in VALUE_FIELDS)) for row in rows]
-
-    def one(self, metric: str, subgroup: str = "all", **keys: Any) -> Value:
-        found = self.each(metric, subgroup=subgroup, **keys)
-        if len(found) > 1:
-            raise LookupError(f"{len(found)} rows hold {metric} for {keys}")
-        return found[0] if found else Value(metric)
 
 
 @dataclass(frozen=True)
@@ -127,7 +63,7 @@ class Audit:
         return self.at(self.move.source, policy="frozen").one("threshold")
 
 
-class Study:
+class Results:
     """The shareable results, arranged by boundary and model."""
 
     def __init__(self, shared: Shareable) -> None:
@@ -138,9 +74,8 @@ class Study:
             Move(name, title, cohorts, rows.where(boundary=name))
             for name, title, cohorts in _titled(self.config)
         ]
-
-    def of_kind(self, study: str) -> list[Move]:
-        return [m for m in self.moves if self.config.all_boundaries[m.name].study == study]
+        self.with_models = [move for move in self.moves if self.config.models_of(move.name)]
+        self.with_families = [move for move in self.moves if self.config.families_of(move.name)]
 
     def models(self, move: Move) -> list[Audit]:
         """With the baselines and the clock."""
@@ -153,7 +88,7 @@ class Study:
     def audits(self) -> list[Audit]:
         """The models in question. Baselines stand in only where a boundary has no other."""
         found = []
-        for move in self.of_kind("alerts"):
+        for move in self.with_models:
             judged = [audit for audit in self.models(move) if self.verdicts(audit)]
             found += [audit for audit in judged if not audit.model.is_baseline] or judged
         return found
@@ -182,7 +117,7 @@ class Study:
         return (channel and channel.label) or ("Age" if name == "age" else name)
 
     def sites(self, move: Move) -> list[str]:
-        return self.config.design(move.name).sites
+        return self.config.all_boundaries[move.name].sites
 
     def is_simulated(self, moves: list[Move]) -> bool:
         return any(self.config.sites[site].simulate for m in moves for site in self.sites(m))

@@ -1,16 +1,16 @@
 """Every verdict on a line of its own."""
 
-from crossward.report import wording
+from crossward import wording
 from crossward.report.blocks import Row, Table
-from crossward.report.lookup import Study, place
+from crossward.report.lookup import Results, place
 from crossward.report.sections.common import SUBJECT
 from crossward.report.summary import memos
-from crossward.report.wording import Cell, bare, heading
+from crossward.wording import Cell, bare, heading
 
 
-def overview(study: Study) -> Table:
+def overview(results: Results) -> Table:
     rows: list[Row] = []
-    for memo in memos(study):
+    for memo in memos(results):
         burden = memo.frozen("burden")
         rows.append(
             {
@@ -27,5 +27,5 @@ def overview(study: Study) -> Table:
                 "Cheapest fix": memo.fix,
             }
         )
-    moves = [audit.move for audit in study.audits]
+    moves = [audit.move for audit in results.audits]
     return Table("verdicts", "Verdicts", "At the frozen threshold.", "verdict", moves, rows, 1)

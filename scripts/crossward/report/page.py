@@ -1,43 +1,40 @@
 """The report's page, and the files of its tables and figures."""
 
+import pkgutil
 from base64 import b64encode
+from importlib import import_module
 from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from crossward.report import summary, svg
+from crossward.report import sections, summary, svg
 from crossward.report.blocks import Figure, Table
-from crossward.report.lookup import Move, Study
+from crossward.report.lookup import Move, Results
 from crossward.report.overview import overview
-from crossward.report.sections import (
-    calibration,
-    card,
-    data,
-    diagnosis,
-    methods,
-    published,
-    subgroups,
-    transport,
-    utility,
-)
+from crossward.report.sections import transport
 from crossward.report.terms import AFTER_ONSET
 
 ASSETS = Path(__file__).parent / "assets"
-SECTIONS = (transport, utility, diagnosis, calibration, subgroups, data, published, card, methods)
+MODULES = pkgutil.iter_modules(sections.__path__, f"{sections.__name__}.")
+# A section is a module with `build` and an `ORDER`. The others hold parts of sections.
+SECTIONS = sorted(
+    (module for found in MODULES if hasattr(module := import_module(found.name), "ORDER")),
+    key=lambda module: module.ORDER,
+)
 
 
-def compose(study: Study) -> tuple[str, dict[str, str]]:
+def compose(results: Results) -> tuple[str, dict[str, str]]:
     """The page, and each other file by its path in the results folder."""
-    sections = [found for module in SECTIONS if (found := module.build(study)).blocks]
-    verdicts, files, panels = overview(study), {}, {}
-    for block in (verdicts, *(block for section in sections for block in section.blocks)):
+    shown = [found for module in SECTIONS if (found := module.build(results)).blocks]
+    verdicts, files, panels = overview(results), {}, {}
+    for block in (verdicts, *(block for section in shown for block in section.blocks)):
         if isinstance(block, Table) and block:
-            files[f"tables/{block.name}.csv"] = block.csv(_constants(study, block.moves))
-            files[f"tables/{block.name}.md"] = block.markdown(_stamp(study, block.moves))
+            files[f"tables/{block.name}.csv"] = block.csv(_constants(results, block.moves))
+            files[f"tables/{block.name}.md"] = block.markdown(_stamp(results, block.moves))
         elif isinstance(block, Figure):
             panels[block.name] = [svg.render(panel) for panel in block.panels if panel]
             files[f"figures/{block.name}.svg"] = svg.sheet(
-                block.title, _stamp(study, block.moves), panels[block.name]
+                block.title, _stamp(results, block.moves), panels[block.name]
             )
 
     pages = Environment(
@@ -48,38 +45,38 @@ def compose(study: Study) -> tuple[str, dict[str, str]]:
         lstrip_blocks=True,
     )
     page = pages.get_template("report.html").render(
-        study=study,
-        simulated=study.is_simulated(study.moves),
-        memos=summary.memos(study),
+        results=results,
+        simulated=results.is_simulated(results.moves),
+        memos=summary.memos(results),
         overview=verdicts,
-        findings=transport.findings(study),
-        private=not all(map(study.config.is_open, study.config.used_sites)),
-        sections=sections,
+        findings=transport.findings(results),
+        private=not all(map(results.config.is_open, results.config.used_sites)),
+        sections=shown,
         panels=panels,
         kind=lambda block: type(block).__name__,
-        stamp=lambda block: _stamp(study, block.moves),
+        stamp=lambda block: _stamp(results, block.moves),
         download=lambda table: b64encode(files[f"tables/{table.name}.csv"].encode()).decode(),
     )
     return page, files
 
 
-def _stamp(study: Study, moves: list[Move]) -> str:
+def _stamp(results: Results, moves: list[Move]) -> str:
     """What must travel with every table and figure."""
-    simulated = "From simulated data. " if study.is_simulated(moves) else ""
-    return f"{simulated}Hours from onset on are {_after_onset(study, moves, AFTER_ONSET)}."
+    simulated = "From simulated data. " if results.is_simulated(moves) else ""
+    return f"{simulated}Hours from onset on are {_after_onset(results, moves, AFTER_ONSET)}."
 
 
-def _constants(study: Study, moves: list[Move]) -> dict[str, str]:
-    simulated = {"Data": "simulated"} if study.is_simulated(moves) else {}
+def _constants(results: Results, moves: list[Move]) -> dict[str, str]:
+    simulated = {"Data": "simulated"} if results.is_simulated(moves) else {}
     return {
-        "After onset": _after_onset(study, moves, {key: key for key in AFTER_ONSET})
+        "After onset": _after_onset(results, moves, {key: key for key in AFTER_ONSET})
     } | simulated
 
 
-def _after_onset(study: Study, moves: list[Move], words: dict[str, str]) -> str:
+def _after_onset(results: Results, moves: list[Move], words: dict[str, str]) -> str:
     choices: dict[str, dict[str, None]] = {}
     for move in moves:
-        choices.setdefault(words[study.after_onset(move)], {})[move.name] = None
+        choices.setdefault(words[results.after_onset(move)], {})[move.name] = None
     if len(choices) == 1:
         return next(iter(choices))
     return "; ".join(f"{choice} ({', '.join(names)})" for choice, names in choices.items())

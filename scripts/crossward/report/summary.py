@@ -3,14 +3,15 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from crossward.audit.ledger import NO_SCORES
-from crossward.report import terms, wording
-from crossward.report.lookup import Audit, Estimates, Study, Value, place
+from crossward import wording
+from crossward.estimates import Estimates, Value
+from crossward.ledger import ENOUGH_EVENTS, TOO_LITTLE, Status
+from crossward.metrics import MATERIAL
+from crossward.report import terms
+from crossward.report.lookup import Audit, Results, place
 from crossward.report.sections.families import losing_signal
 from crossward.report.sections.subgroups import flag, group_label
-from crossward.report.suppression import WITHHELD
-from crossward.report.wording import PARTS, Cell, bare, capital, cell, listed
-from crossward.schemas import ENOUGH_EVENTS, MATERIAL, TOO_LITTLE
+from crossward.wording import PARTS, WITHHELD, Cell, bare, capital, cell, listed
 
 VERDICTS = {  # the headline, and its tone
     "met": ("Meets the limits", "good"),
@@ -36,7 +37,7 @@ class Tile:
 
 @dataclass(frozen=True)
 class Memo:
-    study: Study
+    results: Results
     audit: Audit
     verdict: dict
 
@@ -75,12 +76,12 @@ class Memo:
         if self.verdict["verdict"] == WITHHELD:
             return "So few admissions are free of the outcome that any figure could reveal them."
         if not self.judged:
-            if self.frozen().one("utility").note == NO_SCORES:
+            if self.frozen().one("utility").status == Status.NO_SCORES:
                 return f"The model has no score at {place(self.cohort)}."
-            if wording.reason(self.audit.threshold) == TOO_LITTLE:
+            if self.audit.threshold.status in wording.SCANT:
                 return f"{place(self.audit.move.source)} has too few cases to pick a threshold on."
             return (
-                f"A verdict needs at least {ENOUGH_EVENTS} admissions with {self.study.outcome}. "
+                f"A verdict needs at least {ENOUGH_EVENTS} admissions with {self.results.outcome}. "
                 "This is no evidence for the model, or against it."
             )
         said = f"Its alerts are {BEATS[self.verdict['beats_silence']]} no alerts"
@@ -93,7 +94,7 @@ class Memo:
 
     @property
     def tiles(self) -> list[Tile]:
-        outcome, alerts = self.study.outcome, self.study.config.alerts
+        outcome, alerts = self.results.outcome, self.results.config.alerts
         window = wording.hours(alerts.window)
         muting = f"muted for {wording.hours(alerts.mute)}" if alerts.mute else "none muted"
         says = {
@@ -141,10 +142,11 @@ class Memo:
         return "None confirmed" if self.verdict["remedies_assessed"] else capital(TOO_LITTLE)
 
     def _limits(self) -> Iterator[str]:
-        for name, status in self.verdict["limits"].items():
-            metric = name.partition("_")[2]
-            value = self.frozen("performance" if metric == "utility" else "burden").one(metric)
-            yield f"{terms.limit(self.study.config, name)}: {status}, with {cell(value)}."
+        rows = self.audit.rows.where(cohort=self.cohort, policy="frozen", x=None, repeat=None)
+        for name, bound, limit in self.results.config.limits.each():
+            value = rows.one(bound.metric, analysis=bound.analysis)
+            status = self.verdict["limits"][name]
+            yield f"{terms.limit(bound, limit)}: {status}, with {cell(value)}."
         if self.verdict["limits"] and self.frozen("burden").one("sensitivity").number == 0:
             yield "It warns no case in time, and so cannot meet the limits, whatever they are."
 
@@ -175,7 +177,7 @@ class Memo:
             for part in self.verdict["blamed"]
         ]
         if "separation" in self.verdict["blamed"]:
-            blamed[-1] = f"{blamed[-1]} {losing_signal(self.study, self.verdict)}".strip()
+            blamed[-1] = f"{blamed[-1]} {losing_signal(self.results, self.verdict)}".strip()
         cost = sum(parts.one(part).number or 0 for part in self.verdict["blamed"])
         if blamed and cost > (self.frozen().one("utility_gap").number or 0) + ROUNDING:
             blamed.append("Other differences give some of that back.")
@@ -206,7 +208,7 @@ class Memo:
             return "the event rate differs"
         word = "rarer" if here.number < home.number else "commoner"
         return (
-            f"{self.study.outcome} is {word} here, in {cell(here, '.1%')} of admissions "
+            f"{self.results.outcome} is {word} here, in {cell(here, '.1%')} of admissions "
             f"against {cell(home, '.1%')}"
         )
 
@@ -248,13 +250,13 @@ class Memo:
 
     def _timing(self) -> str:
         early, first = self.frozen("burden").one("early_share"), self.frozen().one("utility_early")
-        window = wording.hours(self.study.config.alerts.window)
+        window = wording.hours(self.results.config.alerts.window)
         said = []
         if early:
             said.append(
                 f"{bare(early, '.0%')} of cases are first alerted over {window} before onset."
             )
-        if (horizon := self.study.config.outcome.horizon) > self.study.config.alerts.window:
+        if (horizon := self.results.config.outcome.horizon) > self.results.config.alerts.window:
             ahead = wording.hours(horizon)
             said.append(f"Such alerts count as too early, though the horizon is {ahead}.")
         if first:
@@ -282,24 +284,23 @@ class Memo:
 
     def _judged_on(self) -> str:
         rests_on = self.frozen().one("utility")
-        part = "" if self.moved or terms.chose_nothing(self.audit) else " held-out"
+        part = "" if self.moved or self.audit.model.chose_nothing else " held-out"
         counts = f"{wording.admissions(rests_on)}{part} admissions"
         if (events := wording.events(rests_on)).text != WITHHELD:
-            counts += f", {events} with {self.study.outcome}"
-        outcome = terms.outcome(self.study, self.audit.move)
+            counts += f", {events} with {self.results.outcome}"
+        outcome = terms.outcome(self.results, self.audit.move)
         return f"{counts}. {terms.threshold(self.audit)} {outcome}"
 
     def _left_out(self) -> str:
-        move, config = self.audit.move, self.study.config
+        move, config = self.audit.move, self.results.config
         cohorts = config.all_boundaries[move.name].cohorts
-        sites = {
-            cohort.site: None for cohort in cohorts if cohort.name in (self.cohort, move.source)
-        }
+        shown = [cohort for cohort in cohorts if cohort.name in (self.cohort, move.source)]
+        sites = dict.fromkeys(site for cohort in shown for site in cohort.site)
         said = []
         for site in sites:
             steps = [
                 f"{step['reason']} ({step['rows' if step['admissions'] == '0' else 'admissions']})"
-                for step in self.study.shared.flow
+                for step in self.results.shared.flow
                 if step["site"] == site and step["action"] == "left out"
             ]
             said += [f"At {site}: {listed(steps, 4)}."] if steps else []
@@ -314,13 +315,15 @@ class Memo:
         return " ".join(said) or "No admission was left out on reading."
 
 
-def memos(study: Study) -> list[Memo]:
-    return [Memo(study, audit, entry) for audit in study.audits for entry in study.verdicts(audit)]
+def memos(results: Results) -> list[Memo]:
+    return [
+        Memo(results, audit, entry) for audit in results.audits for entry in results.verdicts(audit)
+    ]
 
 
 def _round(value: Value) -> Cell:
     """Shares as so many of 100; a small rate keeps a decimal."""
-    if wording.form_of(value.metric).endswith("%"):
+    if value.form.endswith("%"):
         whole = cell(value, ".0%")
         text, low, high = (end.removesuffix("%") for end in (whole.text, whole.low, whole.high))
         return Cell(text, low, high, whole.missing)
@@ -329,4 +332,4 @@ def _round(value: Value) -> Cell:
 
 def _negated(value: Value) -> Value:
     estimate, low, high = (end and -end for end in (value.estimate, value.high, value.low))
-    return Value(value.metric, estimate, low, high)
+    return Value(estimate, low, high)

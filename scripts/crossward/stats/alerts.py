@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from crossward.stats.weights import quantile, ratio, total
+from crossward.stats.weights import ratio, total
 
 HOURS_IN_100_DAYS = 2400
 
@@ -36,6 +36,14 @@ class Stays:
     first_lead: np.ndarray  # of the first alert before onset, however early
     too_early: np.ndarray
 
+    @property
+    def warned(self) -> np.ndarray:
+        return ~np.isnan(self.lead)
+
+    @property
+    def alerted(self) -> np.ndarray:
+        return self.alerts > 0
+
     def where(self, mask: np.ndarray) -> "Stays":
         return Stays(*(values[mask] for values in vars(self).values()))
 
@@ -60,39 +68,6 @@ def stays(
         first_lead=first_lead,
         too_early=first_lead > window,
     )
-
-
-def burden(stay: Stays, weights: np.ndarray) -> dict[str, np.ndarray]:
-    """Each measure of burden, in each draw."""
-    alerted, warned = stay.alerts > 0, ~np.isnan(stay.lead)
-    counted = {
-        "events": stay.event,
-        "others": ~stay.event,
-        "hours": stay.hours,
-        "alerts": stay.alerts,
-        "alerted": alerted,
-        "falsely": alerted & ~stay.event,
-        "warned": warned,
-        "early": stay.too_early,
-        "only_early": stay.too_early & ~warned,
-    }
-    sums = dict(zip(counted, total(np.stack([*counted.values()]) * 1.0, weights), strict=True))
-    return {
-        "false_alarm_share": ratio(sums["falsely"], sums["others"]),
-        "alerts_per_100_days": ratio(HOURS_IN_100_DAYS * sums["alerts"], sums["hours"]),
-        "sensitivity": ratio(sums["warned"], sums["events"]),
-        "early_share": ratio(sums["early"], sums["events"]),
-        "only_early_share": ratio(sums["only_early"], sums["events"]),
-        "alerted_per_case": ratio(sums["alerted"], sums["warned"]),
-    }
-
-
-def timing(stay: Stays, weights: np.ndarray) -> dict[str, np.ndarray]:
-    """Median lead times, in each draw."""
-    return {
-        "lead_time": quantile(stay.lead, weights, 0.5),
-        "first_alert_lead_time": quantile(stay.first_lead, weights, 0.5),
-    }
 
 
 def share_against_the_rest(hit: np.ndarray, groups: np.ndarray, weights: np.ndarray) -> np.ndarray:

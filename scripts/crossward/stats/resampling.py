@@ -23,25 +23,26 @@ def bootstrap(patient: np.ndarray, resamples: int, rng: np.random.Generator) -> 
     return np.ascontiguousarray(counts.T)[patient]
 
 
-def dealing_order(patient: np.ndarray, event: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """Each admission's place in a shuffle of patients that has those with an event last."""
-    _, patient = np.unique(patient, return_inverse=True)
-    with_event = np.bincount(patient, event) > 0
-    return np.lexsort([rng.random(len(with_event)), with_event]).argsort()[patient]
+def dealing_order(patient: np.ndarray, stratum: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Each admission's place in a shuffle of patients, sorted by their highest stratum."""
+    patients, patient = np.unique(patient, return_inverse=True)
+    highest = np.zeros(len(patients), int)
+    np.maximum.at(highest, patient, stratum)
+    return np.lexsort([rng.random(len(patients)), highest]).argsort()[patient]
 
 
 def folds(
-    patient: np.ndarray, event: np.ndarray, count: int, rng: np.random.Generator
+    patient: np.ndarray, stratum: np.ndarray, count: int, rng: np.random.Generator
 ) -> np.ndarray:
-    """Each admission's fold, stratified by outcome."""
-    return dealing_order(patient, event, rng) % count
+    """Each admission's fold, stratified."""
+    return dealing_order(patient, stratum, rng) % count
 
 
 def hold_out(
-    patient: np.ndarray, event: np.ndarray, share: float, rng: np.random.Generator
+    patient: np.ndarray, stratum: np.ndarray, share: float, rng: np.random.Generator
 ) -> np.ndarray:
-    """A mask of `share` of the patients, stratified by outcome."""
-    place = dealing_order(patient, event, rng)
+    """A mask of `share` of the patients, stratified."""
+    place = dealing_order(patient, stratum, rng)
     return np.ceil((place + 1) * share) > np.ceil(place * share)
 
 

@@ -1,6 +1,7 @@
 """The Challenge's clinical utility: 0 for silence, 1 for the best possible alerts."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, fields
 
 import numpy as np
 
@@ -61,7 +62,12 @@ def grid(score: np.ndarray, points: int) -> list[float]:
     if np.isnan(score).all():
         return []
     found = np.nanquantile(score, 1 - np.geomspace(0.002, 0.95, points), method="lower")
-    return sorted({float(f"{threshold:.3g}") for threshold in found})
+    return list(shortened(found).tolist())
+
+
+def shortened(values: np.ndarray) -> np.ndarray:
+    """The distinct values at three significant digits, ascending."""
+    return np.unique([float(f"{value:.3g}") for value in values])
 
 
 @dataclass(frozen=True)
@@ -121,3 +127,28 @@ def held_out_utility(folds: list[Account], event_rate: np.ndarray | None = None)
     nets = nets[:, ::-1]
     picked = (nets.sum(axis=0) - nets).round(9).argmax(axis=1, keepdims=True)
     return ratio(np.take_along_axis(nets, picked, axis=1).sum(axis=(0, 1)), whole.winnable)
+
+
+@dataclass(frozen=True)
+class Books:
+    """A cohort's account at the frozen threshold, and by fold at every candidate."""
+
+    frozen: Account
+    folds: list[Account]
+
+    def at_frozen(self, event_rate: np.ndarray | None = None) -> np.ndarray:
+        return self.frozen.utility(event_rate)[0]
+
+    def repicked(self, event_rate: np.ndarray | None = None) -> np.ndarray:
+        return held_out_utility(self.folds, event_rate)
+
+    def arrays(self) -> dict[str, np.ndarray]:
+        stacked = {n: np.stack([vars(fold)[n] for fold in self.folds]) for n in vars(self.frozen)}
+        return vars(self.frozen) | {f"{name} by fold": own for name, own in stacked.items()}
+
+    @classmethod
+    def of(cls, array: Callable[[str], np.ndarray]) -> "Books":
+        """The reverse of `arrays`."""
+        names = [part.name for part in fields(Account)]
+        folds = zip(*(array(f"{name} by fold") for name in names), strict=True)
+        return cls(Account(*map(array, names)), [Account(*fold) for fold in folds])

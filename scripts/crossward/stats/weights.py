@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from math import isqrt
 
 import numpy as np
-from scipy import sparse
+import scipy  # it loads `sparse` on first use, which the Snakefile and light jobs are spared
 
 BLOCK = 128  # draws at a time: keeps the working set in cache, and memory flat
 CELLS = 2**19  # the same, for sums that can take all draws of a few admissions at a time
@@ -30,7 +30,7 @@ def in_blocks(
     return np.concatenate([statistic(block) for block in blocks], axis=-1)
 
 
-def total(values: np.ndarray | sparse.sparray, weights: np.ndarray) -> np.ndarray:
+def total(values: "np.ndarray | scipy.sparse.sparray", weights: np.ndarray) -> np.ndarray:
     """Weighted sums over the last axis of `values`, which runs over admissions."""
     sums = np.zeros((*values.shape[:-1], weights.shape[1]))
     step = CELLS // weights.shape[1]
@@ -52,9 +52,9 @@ def accumulate(rows: np.ndarray) -> np.ndarray:
 
 def binned(
     bins: np.ndarray, admission: np.ndarray, values: np.ndarray, shape: tuple[int, int]
-) -> sparse.csc_array:
+) -> "scipy.sparse.csc_array":
     """Rows summed once into a (bin, admission) matrix."""
-    return sparse.coo_array((values, (bins, admission)), shape=shape).tocsc()
+    return scipy.sparse.coo_array((values, (bins, admission)), shape=shape).tocsc()
 
 
 def at_or_above(

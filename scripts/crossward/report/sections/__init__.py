@@ -1,1 +1,1 @@
-"""One module a section of the report. Each has `build(study)`, and computes no estimate."""
+"""One module a section of the report. Each has `build(results)`, and computes no estimate."""

@@ -3,19 +3,21 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from crossward.estimates import Value
 from crossward.report import charts
 from crossward.report.blocks import Figure, Row, Section, Table, section
 from crossward.report.charts import Spec
-from crossward.report.lookup import Audit, Study, Value
+from crossward.report.lookup import Audit, Results
 from crossward.report.sections import common
 from crossward.report.sections.common import measures
 
+ORDER = 40
 SUMMARY = ("observed_expected", "calibration_intercept", "calibration_slope", "brier")
 HOURS = {"positive_hours": "Positive hours", "negative_hours": "Other hours"}
 
 
-def build(study: Study) -> Section:
-    audits = study.audits
+def build(results: Results) -> Section:
+    audits = results.audits
     risks = [audit for audit in audits if audit.model.is_probability]
     batches = [(audit, batch) for audit in risks for batch in common.batches(audit.move)]
     moves = common.moves(audits)
@@ -42,7 +44,7 @@ def build(study: Study) -> Section:
                 "Perfect calibration has observed / expected 1, intercept 0 and slope 1. "
                 "Recalibration learns a new intercept and slope on a local sample, and is scored "
                 "on the other admissions; it changes no ranking.",
-                "discrimination",
+                "ranking",
                 moves,
                 list(_summaries(risks)),
                 groups=1,

@@ -2,23 +2,25 @@
 
 from crossward.report import terms
 from crossward.report.blocks import Facts, Section, section
-from crossward.report.lookup import Audit, Study, place
-from crossward.report.wording import cell, in_sentence, listed
+from crossward.report.lookup import Audit, Results, place
+from crossward.wording import cell, in_sentence, listed
+
+ORDER = 80
 
 
-def build(study: Study) -> Section:
+def build(results: Results) -> Section:
     return section(
         "card",
         "Model card",
         "What this run knows of each model. Its owner, its intended use, the response to an alert "
         "and the plan for monitoring it are for the committee to add.",
-        (Facts(audit.title, _entries(study, audit)) for audit in study.audits),
+        (Facts(audit.title, _entries(results, audit)) for audit in results.audits),
     )
 
 
-def _entries(study: Study, audit: Audit) -> dict[str, str]:
+def _entries(results: Results, audit: Audit) -> dict[str, str]:
     model, move = audit.model, audit.move
-    results = [
+    performance = [
         f"{move.label(cohort)}: "
         + (
             f"AUROC {cell(own.one('auroc'))}, utility {cell(own.one('utility', policy='frozen'))}."
@@ -30,11 +32,11 @@ def _entries(study: Study, audit: Audit) -> dict[str, str]:
     scale = "probability" if model.is_probability else "score, not taken to be a probability"
     return {
         "Model": _kind(audit),
-        "Inputs": _inputs(study, audit),
-        "Output": f"Each hour, a {scale}. {terms.outcome(study, move)}",
+        "Inputs": _inputs(results, audit),
+        "Output": f"Each hour, a {scale}. {terms.outcome(results, move)}",
         "Alerts": terms.threshold(audit),
-        "Development": _development(study, audit),
-        "Performance": "\n".join(results),
+        "Development": _development(results, audit),
+        "Performance": "\n".join(performance),
         "Not covered": "Any other place, period or threshold, and any effect on care or outcomes.",
     }
 
@@ -50,20 +52,20 @@ def _kind(audit: Audit) -> str:
     }[audit.model.kind]
 
 
-def _inputs(study: Study, audit: Audit) -> str:
+def _inputs(results: Results, audit: Audit) -> str:
     if audit.model.kind == "given":
         return "Not known to this audit. Ask whoever supplied the scores."
     if audit.model.rule == "clock":
         return "Hours since the stay began."
     kinds: dict[str, list[str]] = {}
-    for name, family in study.config.leaves(audit.model.rule or audit.model.features).items():
-        kinds.setdefault(str(family.provenance), []).append(in_sentence(study.family_label(name)))
+    for name, family in results.config.leaves(audit.model.rule or audit.model.features).items():
+        kinds.setdefault(str(family.provenance), []).append(in_sentence(results.family_label(name)))
     return "\n".join(f"{kind.capitalize()}: {'; '.join(names)}." for kind, names in kinds.items())
 
 
-def _development(study: Study, audit: Audit) -> str:
-    source, boundary = place(audit.move.source), study.config.all_boundaries[audit.move.name]
-    if terms.chose_nothing(audit):
+def _development(results: Results, audit: Audit) -> str:
+    source, boundary = place(audit.move.source), results.config.all_boundaries[audit.move.name]
+    if audit.model.chose_nothing:
         return (
             f"Nothing was fitted or picked here, so all of {source} is evaluated. If the model was "
             "developed on those admissions, its figures there are flattered."

@@ -5,16 +5,16 @@ from collections.abc import Iterator
 from crossward.report import charts
 from crossward.report.blocks import Block, Figure, Row, Table
 from crossward.report.charts import Dot, Spec
-from crossward.report.lookup import Move, Study, place
+from crossward.report.lookup import Move, Results, place
 from crossward.report.sections import common
-from crossward.report.wording import SIGNED, capital, cell
+from crossward.wording import capital, cell
 
 COVARIATES = {"case_mix_admission": "Facts at admission", "case_mix_early": "And the first 6 hours"}
 FACTS = {"hours_in_hospital": "Hours in hospital before", "male": "Male sex"}
 BALANCED = 0.1
 
 
-def blocks(study: Study) -> Iterator[Block]:
+def blocks(results: Results) -> Iterator[Block]:
     yield Table(
         "case_mix",
         "Case mix",
@@ -22,12 +22,12 @@ def blocks(study: Study) -> Iterator[Block]:
         "the three parts of the gap, so never add it to them. Imbalance is the mean absolute "
         "standardised difference of the covariates. Care in the first hours is not fixed at "
         "admission, so the second set can explain too much.",
-        "reweight, case_mix",
-        common.moves(study.audits),
-        list(_rows(study)),
+        "reweighting, case_mix",
+        common.moves(results.audits),
+        list(_rows(results)),
         groups=2,
     )
-    moves = study.of_kind("alerts")
+    moves = results.with_models
     yield Figure(
         "balance",
         "Balance before and after reweighting",
@@ -35,13 +35,13 @@ def blocks(study: Study) -> Iterator[Block]:
         f"Reweighting should pull it left; under the dashed line, at {BALANCED}, is usually "
         "called balanced.",
         moves,
-        [_balance(study, move, target) for move in moves for target in move.targets],
+        [_balance(results, move, target) for move in moves for target in move.targets],
         folded=True,
     )
 
 
-def _rows(study: Study) -> Iterator[Row]:
-    for audit, cohort, row in common.targets(study.audits):
+def _rows(results: Results) -> Iterator[Row]:
+    for audit, cohort, row in common.targets(results.audits):
         for analysis, label in COVARIATES.items():
             own = audit.at(cohort, analysis)
             if not own:
@@ -53,20 +53,20 @@ def _rows(study: Study) -> Iterator[Row]:
                 "Imbalance before": before,
                 "Imbalance after": after,
                 "Propensity AUC": cell(weights.one("propensity_auc")),
-                "Effective sample": cell(weights.one("effective_share"), ".0%"),
+                "Effective sample": cell(weights.one("effective_share")),
                 "Utility, reweighted": cell(own.one("utility_reweighted")),
-                "Gap explained": cell(own.one("gap_explained"), SIGNED),
-                "Gap remaining": cell(own.one("gap_remaining"), SIGNED),
+                "Gap explained": cell(own.one("gap_explained")),
+                "Gap remaining": cell(own.one("gap_remaining")),
             }
 
 
-def _balance(study: Study, move: Move, target: str) -> Spec | None:
+def _balance(results: Results, move: Move, target: str) -> Spec | None:
     """For the fuller set of covariates."""
     sets = [move.rows.where(analysis=name, model=None, cohort=target) for name in COVARIATES]
     rows = sets[1] or sets[0]
-    names = [m.removeprefix("smd_before:") for m in rows.by("metric") if m.startswith("smd_before")]
+    names = [name for name in dict.fromkeys(m.partition(":")[2] for m in rows.by("metric")) if name]
     points = [
-        Dot("", _label(study, name), when.capitalize(), rows.one(f"smd_{when}:{name}"))
+        Dot("", _label(results, name), when.capitalize(), rows.one(f"smd_{when}:{name}"))
         for name in names
         for when in ("before", "after")
     ]
@@ -74,7 +74,7 @@ def _balance(study: Study, move: Move, target: str) -> Spec | None:
     return charts.dots(title, "Absolute standardised difference", points, BALANCED, ".2f")
 
 
-def _label(study: Study, covariate: str) -> str:
+def _label(results: Results, covariate: str) -> str:
     if (channel := covariate.removesuffix(" tests")) != covariate:
-        return f"{study.channel_label(channel)}, tests"
-    return FACTS.get(covariate) or capital(study.channel_label(covariate))
+        return f"{results.channel_label(channel)}, tests"
+    return FACTS.get(covariate) or capital(results.channel_label(covariate))

@@ -2,27 +2,28 @@
 
 import re
 
-from crossward.config.alerts import SIX_VITALS
-from crossward.report import wording
+from crossward import wording
+from crossward.config.channels import SIX_VITALS
+from crossward.estimates import Estimates
 from crossward.report.blocks import Row, Table
-from crossward.report.lookup import Estimates, Move, Study
-from crossward.report.wording import Cell, cell
+from crossward.report.lookup import Move, Results
+from crossward.wording import Cell, cell
 
 MOST_COLUMNS = 6  # with more cohorts, each gets a row instead
 
 
-def suffix(study: Study, move: Move) -> str:
+def suffix(results: Results, move: Move) -> str:
     """Ends a boundary's file names. The first provenance boundary, else the first, has none."""
-    if move is (study.of_kind("provenance") or study.moves)[0]:
+    if move is (results.with_families or results.moves)[0]:
         return ""
     if re.fullmatch(r"[a-z][a-z0-9_]{0,39}", move.name):
         return f"_{move.name}"
-    return f"_{[other.name for other in study.moves].index(move.name) + 1}"
+    return f"_{[other.name for other in results.moves].index(move.name) + 1}"
 
 
-def table1(study: Study, move: Move, *, folded: bool = False) -> Table:
+def table1(results: Results, move: Move, *, folded: bool = False) -> Table:
     described = {
-        move.label(name): _described(study, move.rows.where(analysis="cohort", cohort=name))
+        move.label(name): _described(results, move.rows.where(analysis="cohort", cohort=name))
         for name in move.cohorts
     }
     facts = dict.fromkeys(fact for own in described.values() for fact in own)
@@ -34,8 +35,8 @@ def table1(study: Study, move: Move, *, folded: bool = False) -> Table:
     if len(described) > MOST_COLUMNS:
         rows = [{"Cohort": name, **own} for name, own in described.items()]
     return Table(
-        f"table1{suffix(study, move)}",
-        f"{'' if suffix(study, move) else 'Table 1. '}Cohort characteristics: {move.title}",
+        f"table1{suffix(results, move)}",
+        f"{'' if suffix(results, move) else 'Table 1. '}Cohort characteristics: {move.title}",
         "Every admission of each cohort, with its whole stored record.",
         "describe",
         [move],
@@ -44,19 +45,19 @@ def table1(study: Study, move: Move, *, folded: bool = False) -> Table:
     )
 
 
-def _described(study: Study, rows: Estimates) -> dict[str, Cell]:
+def _described(results: Results, rows: Estimates) -> dict[str, Cell]:
     share, held = rows.one("event_share"), rows.by("metric")
     found = {"Admissions": wording.admissions(share)}
     for name, label, form in (("age", "Age", ".1f"), ("hours", "Record length, hours", ".0f")):
         if f"{name}_mean" in held:
             mean, sd = (cell(rows.one(f"{name}_{part}"), form) for part in ("mean", "sd"))
             found[f"{label}, mean ± SD"] = mean if sd.missing else Cell(f"{mean} ± {sd}")
-    found[f"Admissions with {study.outcome}"] = wording.events(share)
-    found[f"Share with {study.outcome}"] = cell(share, ".1%")
+    found[f"Admissions with {results.outcome}"] = wording.events(share)
+    found[f"Share with {results.outcome}"] = cell(share, ".1%")
     others = {
         **{
             f"mean:{name}": (
-                f"{study.channel_label(name)}, mean",
+                f"{results.channel_label(name)}, mean",
                 ".1f" if name == "Temp" else ".0f",
             )
             for name in SIX_VITALS

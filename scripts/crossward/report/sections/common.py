@@ -2,10 +2,12 @@
 
 from collections.abc import Iterable, Iterator
 
-from crossward.report import wording
+from crossward import wording
+from crossward.compare import findings
+from crossward.estimates import Estimates, Value
 from crossward.report.blocks import Row
 from crossward.report.charts import MOST_SERIES
-from crossward.report.lookup import Audit, Estimates, Move, Study
+from crossward.report.lookup import Audit, Move
 
 MOVE, SUBJECT = "Move", "Model and move"
 
@@ -17,6 +19,10 @@ def measures(rows: Estimates, *metrics: str) -> Row:
 def counts(rows: Estimates, metric: str) -> Row:
     value = rows.one(metric)
     return {"Admissions": wording.admissions(value), "Cases": wording.events(value)}
+
+
+def spread(splits: list[Value]) -> wording.Cell:
+    return wording.cell(findings.spread(splits))
 
 
 def moves(audits: Iterable[Audit]) -> list[Move]:
@@ -32,10 +38,6 @@ def cohorts(audits: Iterable[Audit]) -> Iterator[tuple[Audit, str, Row]]:
 
 def targets(audits: Iterable[Audit]) -> Iterator[tuple[Audit, str, Row]]:
     return (found for found in cohorts(audits) if found[1] != found[0].move.source)
-
-
-def every_model(study: Study) -> list[Audit]:
-    return [audit for move in study.of_kind("alerts") for audit in study.models(move)]
 
 
 def batches(move: Move) -> list[list[str]]:

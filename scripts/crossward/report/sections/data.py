@@ -1,18 +1,18 @@
 """The data check: what was read, what was left out, and how the sites' channels differ."""
 
-from crossward.report import wording
+from crossward import wording
 from crossward.report.blocks import Row, Section, Table, section
-from crossward.report.lookup import Study
+from crossward.report.lookup import Results
 from crossward.report.sections import common
 from crossward.report.sections.cohorts import table1
-from crossward.report.suppression import FEW, WITHHELD
-from crossward.report.wording import ABSENT, Cell, capital
+from crossward.wording import ABSENT, FEW, WITHHELD, Cell, capital
 
+ORDER = 60
 COVERAGE = ("scored_admissions_share", "scored_hours_share")
 
 
-def build(study: Study) -> Section:
-    channels = study.shared.channels
+def build(results: Results) -> Section:
+    channels = results.shared.channels
     return section(
         "data",
         "Data check",
@@ -24,7 +24,7 @@ def build(study: Study) -> Section:
                 "What was read, left out and kept",
                 "What was read, less what was left out, was kept. A note removes nothing.",
                 "ingest",
-                study.moves,
+                results.moves,
                 [
                     {
                         "Site": step["site"],
@@ -33,7 +33,7 @@ def build(study: Study) -> Section:
                         "Admissions": _count(step["admissions"]),
                         "Rows": _count(step["rows"]),
                     }
-                    for step in study.shared.flow
+                    for step in results.shared.flow
                 ],
                 groups=1,
             ),
@@ -41,24 +41,24 @@ def build(study: Study) -> Section:
                 "coverage",
                 "How much has a score",
                 "An hour with no score is silent: it costs utility, but ranking never sees it.",
-                "discrimination",
-                common.moves(study.audits),
+                "ranking",
+                common.moves(results.audits),
                 [
                     row | common.measures(audit.coverage(cohort), *COVERAGE)
-                    for audit, cohort, row in common.cohorts(study.audits)
+                    for audit, cohort, row in common.cohorts(results.audits)
                     if not audit.model.fitted
                 ],
                 groups=1,
             ),
-            *(table1(study, move) for move in study.of_kind("alerts")),
+            *(table1(results, move) for move in results.with_models),
             Table(
                 "channel_findings",
                 "Measurements to look into",
                 "A model cannot tell a change of unit or of charting from a change in the patient.",
                 "ingest",
-                study.moves,
+                results.moves,
                 [
-                    {**_named(study, row), "Finding": row["finding"]}
+                    {**_named(results, row), "Finding": row["finding"]}
                     for row in channels
                     if row["finding"]
                 ],
@@ -70,27 +70,27 @@ def build(study: Study) -> Section:
                 "percentiles, not extremes. The step is the coarsest that nine values in ten fall "
                 "on. Impossible values are made missing.",
                 "ingest",
-                study.moves,
-                [_channel(study, row) for row in channels],
+                results.moves,
+                [_channel(results, row) for row in channels],
                 folded=True,
             ),
         ],
     )
 
 
-def _named(study: Study, row: dict) -> Row:
+def _named(results: Results, row: dict) -> Row:
     unit = f" ({row['unit']})" if row["unit"] else ""
-    return {"Measurement": study.channel_label(row["channel"]) + unit, "Site": row["site"]}
+    return {"Measurement": results.channel_label(row["channel"]) + unit, "Site": row["site"]}
 
 
-def _channel(study: Study, row: dict) -> Row:
+def _channel(results: Results, row: dict) -> Row:
     def shown(*keys: str, form: str = ".4g") -> Cell:
         if any(row[key] is None for key in keys):
             return Cell(ABSENT, missing=True)
         return Cell(" to ".join(wording.number(row[key], form) for key in keys))
 
     step = shown("precision") if row["precision"] != 0 else Cell("finer")
-    return _named(study, row) | {
+    return _named(results, row) | {
         "Recorded": Cell(WITHHELD, missing=True)
         if row["recorded"] is None
         else shown("recorded", form=".2%" if 0 < row["recorded"] < 0.01 else ".1%"),

@@ -2,16 +2,19 @@
 
 from collections.abc import Iterator
 
+from crossward import wording
 from crossward.config.models import CLOCK
-from crossward.report import charts, wording
+from crossward.estimates import Estimates
+from crossward.metrics import MATERIAL
+from crossward.report import charts
 from crossward.report.blocks import Block, Figure, Row, Section, Table, section
 from crossward.report.charts import Dot
-from crossward.report.lookup import Audit, Estimates, Study, place
+from crossward.report.lookup import Audit, Results, place
 from crossward.report.sections import case_mix, common, families
 from crossward.report.sections.common import measures
-from crossward.report.wording import PARTS, cell, heading, listed
-from crossward.schemas import MATERIAL
+from crossward.wording import PARTS, cell, heading, listed
 
+ORDER = 30
 SHORT = {  # for an axis
     "source_threshold": "Best threshold at home",
     "without_operational": "Drop operational features",
@@ -23,8 +26,8 @@ SHORT = {  # for an axis
 }
 
 
-def build(study: Study) -> Section:
-    audits = study.audits
+def build(results: Results) -> Section:
+    audits = results.audits
     return section(
         "diagnosis",
         "Diagnosis and remedies",
@@ -32,26 +35,26 @@ def build(study: Study) -> Section:
         "accounting, not proof of cause. Remedies are tried, cheapest first, on admissions that "
         "they did not learn from.",
         [
-            *_parts(study, audits),
+            *_parts(results, audits),
             _over_the_clock(audits),
-            *_remedies(study, audits),
+            *_remedies(results, audits),
             *_labels(audits),
-            *case_mix.blocks(study),
-            *families.blocks(study),
+            *case_mix.blocks(results),
+            *families.blocks(results),
         ],
     )
 
 
-def _parts(study: Study, audits: list[Audit]) -> Iterator[Block]:
+def _parts(results: Results, audits: list[Audit]) -> Iterator[Block]:
     rows, points = [], []
     for audit, cohort, row in common.targets(audits):
         parts = audit.at(cohort, "diagnosis")
         gap = audit.at(cohort, policy="frozen").one("utility_gap")
         named = {"Whole gap": gap, **{label: parts.one(part) for part, label in PARTS.items()}}
-        blamed = [PARTS[part] for part in _verdict(study, audit, cohort)["blamed"]]
+        blamed = [PARTS[part] for part in _verdict(results, audit, cohort)["blamed"]]
         rows.append(
             row
-            | {label: cell(value, wording.SIGNED) for label, value in named.items()}
+            | {label: cell(value) for label, value in named.items()}
             | {"Utility at the home event rate": cell(parts.one("utility_at_source_event_rate"))}
             | {"To blame": wording.capital(listed(map(str.lower, blamed))) or wording.ABSENT}
         )
@@ -86,7 +89,7 @@ def _parts(study: Study, audits: list[Audit]) -> Iterator[Block]:
         "The parts of the gap",
         "The three parts’ intervals hold together. A part is blamed only if its interval "
         f"excludes 0 and it exceeds {MATERIAL}.",
-        "thresholds, verdict",
+        "compare, verdict",
         common.moves(audits),
         rows,
         groups=1,
@@ -113,21 +116,21 @@ def _over_the_clock(audits: list[Audit]) -> Table:
         "What the model adds to the clock",
         "The clock alerts once a stay has lasted long enough, and reads nothing of the patient. "
         "What is added is measured on admissions that are held out from both.",
-        "gather",
+        "compare",
         common.moves(audits),
         rows,
         groups=1,
     )
 
 
-def _remedies(study: Study, audits: list[Audit]) -> Iterator[Block]:
+def _remedies(results: Results, audits: list[Audit]) -> Iterator[Block]:
     rows: list[Row] = []
     points: dict[str, list[Dot]] = {}
     for audit, cohort, first in common.cohorts(audits):
         tried = audit.at(cohort, "remedy").by("policy")
         if not any(own.one("utility") for own in tried.values()):
             continue
-        verdict = _verdict(study, audit, cohort)
+        verdict = _verdict(results, audit, cohort)
         status = {verdict["remedy"]: "Advised", verdict["unconfirmed_remedy"]: "Not confirmed"}
         on_grid = {  # such a threshold is scored only on the halves
             policy: audit.at(cohort, "remedy_confirmation", policy=policy)
@@ -151,7 +154,7 @@ def _remedies(study: Study, audits: list[Audit]) -> Iterator[Block]:
                 group = f"{audit.label} at {place(cohort)}"
                 dot = Dot(group, SHORT[policy], "", own.one("utility_gain"))
                 points.setdefault(audit.move.title, []).append(dot)
-    size = study.config.remedies.local_admissions
+    size = results.config.remedies.local_admissions
     yield Figure(
         "remedies",
         "What each remedy gains",
@@ -223,5 +226,5 @@ def _needed(policy: str, rows: Estimates) -> str:
     )
 
 
-def _verdict(study: Study, audit: Audit, cohort: str) -> dict:
-    return next(entry for entry in study.verdicts(audit) if entry["cohort"] == cohort)
+def _verdict(results: Results, audit: Audit, cohort: str) -> dict:
+    return next(entry for entry in results.verdicts(audit) if entry["cohort"] == cohort)

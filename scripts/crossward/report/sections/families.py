@@ -3,15 +3,15 @@
 from collections.abc import Iterator
 
 from crossward.report.blocks import Block, Row, Table
-from crossward.report.lookup import Audit, Study, place
+from crossward.report.lookup import Audit, Results, place
 from crossward.report.sections import common
 from crossward.report.sections.common import measures
 from crossward.report.sections.transport import share
-from crossward.report.wording import cell, in_sentence, listed
+from crossward.wording import cell, in_sentence, listed
 
 
-def blocks(study: Study) -> Iterator[Block]:
-    fitted = [audit for audit in study.audits if audit.model.fitted]
+def blocks(results: Results) -> Iterator[Block]:
+    fitted = [audit for audit in results.audits if audit.model.fitted]
     yield Table(
         "provenance",
         "Each family of features, fitted alone",
@@ -19,38 +19,40 @@ def blocks(study: Study) -> Iterator[Block]:
         "Site AUC is how well a family tells the two places apart, and the transported share is "
         "how much of its signal above chance survives the move. A family can lose signal and "
         "still be worth keeping.",
-        "discrimination, probe",
+        "ranking, probe",
         common.moves(fitted),
-        list(_provenance(study, fitted)),
+        list(_provenance(results, fitted)),
         groups=2,
     )
     for audit in fitted:
-        yield from filter(None, (_advice(study, audit, entry) for entry in study.verdicts(audit)))
+        yield from filter(
+            None, (_advice(results, audit, entry) for entry in results.verdicts(audit))
+        )
     yield Table(
         "ablations",
         "The model refitted on some of its features",
         "Each refit has its own threshold, picked at home. A change is the refit less the whole "
         "model, on the same admissions. A negative change in the gap means that the refit loses "
         "less by moving.",
-        "discrimination, thresholds",
+        "ranking, alerts",
         common.moves(fitted),
-        list(_ablations(study, fitted)),
+        list(_ablations(results, fitted)),
         groups=2,
         folded=True,
     )
 
 
-def losing_signal(study: Study, verdict: dict) -> str:
+def losing_signal(results: Results, verdict: dict) -> str:
     names = "; ".join(
-        f"{in_sentence(study.family_label(entry['family']))} ({entry['provenance']})"
+        f"{in_sentence(results.family_label(entry['family']))} ({entry['provenance']})"
         for entry in verdict["families_losing_signal"]
     )
     return names and f"Features that lose signal: {names}."
 
 
-def _provenance(study: Study, audits: list[Audit]) -> Iterator[Row]:
+def _provenance(results: Results, audits: list[Audit]) -> Iterator[Row]:
     for audit, cohort, row in common.targets(audits):
-        for family in study.config.leaves(audit.model.features):
+        for family in results.config.leaves(audit.model.features):
             home, away = (
                 audit.rows.where(cohort=side, features=family, repeat=None, analysis="ablation")
                 for side in (audit.move.source, cohort)
@@ -58,8 +60,8 @@ def _provenance(study: Study, audits: list[Audit]) -> Iterator[Row]:
             probe = audit.move.rows.where(analysis="probe", features=family, cohort=cohort)
             if away:
                 yield row | {
-                    "Family": study.family_label(family),
-                    "Provenance": study.provenance(family),
+                    "Family": results.family_label(family),
+                    "Provenance": results.provenance(family),
                     **measures(probe, "site_auc", "site_auc_common_precision"),
                     "AUROC at home": cell(home.one("auroc")),
                     "AUROC away": cell(away.one("auroc")),
@@ -68,11 +70,11 @@ def _provenance(study: Study, audits: list[Audit]) -> Iterator[Row]:
                 }
 
 
-def _advice(study: Study, audit: Audit, verdict: dict) -> str:
-    losing = losing_signal(study, verdict)
+def _advice(results: Results, audit: Audit, verdict: dict) -> str:
+    losing = losing_signal(results, verdict)
     changes = {"drop": "dropping", "re-estimate": "re-estimating"}
     helps = [
-        f"{changes[verb]} {in_sentence(study.family_label(family))}"
+        f"{changes[verb]} {in_sentence(results.family_label(family))}"
         for verb, _, family in (advice.partition(" ") for advice in verdict["family_advice"])
     ]
     if not losing and not helps:
@@ -88,7 +90,7 @@ def _advice(study: Study, audit: Audit, verdict: dict) -> str:
     )
 
 
-def _ablations(study: Study, audits: list[Audit]) -> Iterator[Row]:
+def _ablations(results: Results, audits: list[Audit]) -> Iterator[Row]:
     for audit, cohort, first in common.cohorts(audits):
         refits = audit.at(cohort, "ablation").by("features")
         refits = {name: own for name, own in refits.items() if "utility" in own.by("metric")}
@@ -99,7 +101,7 @@ def _ablations(study: Study, audits: list[Audit]) -> Iterator[Row]:
             yield first | {
                 "Features": "The whole model"
                 if name in whole
-                else study.family_label(name) + alone,
+                else results.family_label(name) + alone,
                 **measures(own, "auroc", "auroc_hour_matched"),
                 **measures(frozen, "utility"),
                 **(

@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 
 from crossward.config.boundaries import Boundary, Cohort
+from crossward.ledger import ENOUGH_EVENTS
 from crossward.report import terms
 from crossward.report.blocks import Facts, Row, Section, Table, section
-from crossward.report.lookup import Study
+from crossward.report.lookup import Results
 from crossward.report.sections import common
-from crossward.report.suppression import FEW, LEAST
-from crossward.report.wording import capital, cell, hours, listed
-from crossward.schemas import ENOUGH_EVENTS
+from crossward.wording import FEW, LEAST, capital, cell, hours, listed
 
+ORDER = 90
 LEAKS = {"leakage_by_hour": "Splitting by hour", "leakage_from_future": "Filling from the future"}
 LIMITS = {
     "No trial": "The records are past ones. Nothing here shows that acting on an alert helps a "
@@ -26,16 +26,18 @@ LIMITS = {
 }
 
 
-def build(study: Study) -> Section:
-    fitted = [audit for audit in study.audits if audit.model.fitted]
+def build(results: Results) -> Section:
+    fitted = [audit for audit in results.audits if audit.model.fitted]
     return section(
         "methods",
         "Methods and limits",
         "The definitions that this run used. Its full settings, library versions and input "
         "digests are in run.json, and every number is in estimates.csv or curves.parquet.",
         [
-            Facts("Definitions", _definitions(study) | (_alerts(study) if study.audits else {})),
-            Facts("Uncertainty and sharing", _statistics(study)),
+            Facts(
+                "Definitions", _definitions(results) | (_alerts(results) if results.audits else {})
+            ),
+            Facts("Uncertainty and sharing", _statistics(results)),
             Table(
                 "leakage",
                 "What a leak would have added",
@@ -43,7 +45,7 @@ def build(study: Study) -> Section:
                 "the same hours. No other figure in this report uses a leaky score.",
                 "leakage",
                 common.moves(fitted),
-                list(_leaks(study)),
+                list(_leaks(results)),
                 groups=1,
             ),
             Facts("What this audit cannot say", LIMITS),
@@ -51,16 +53,16 @@ def build(study: Study) -> Section:
     )
 
 
-def _definitions(study: Study) -> dict[str, str]:
-    config = study.config
+def _definitions(results: Results) -> dict[str, str]:
+    config = results.config
     meanings = {
         "exclude": "rows from onset on enter no measure and no denominator",
         "challenge": "rows from onset on count as the PhysioNet 2019 Challenge counts them",
     }
     choices: dict[str, list[str]] = {}
     skips: dict[int, list[str]] = {}
-    for move in study.moves:
-        choices.setdefault(study.after_onset(move), []).append(move.name)
+    for move in results.moves:
+        choices.setdefault(results.after_onset(move), []).append(move.name)
         skips.setdefault(config.all_boundaries[move.name].skip_hours, []).append(move.name)
     after = [
         capital(meanings[choice]) + (f" ({listed(names)})." if len(choices) > 1 else ".")
@@ -73,7 +75,7 @@ def _definitions(study: Study) -> dict[str, str]:
     ]
     return {
         "Cohorts": "\n".join(_cohorts(name, own) for name, own in config.all_boundaries.items()),
-        "Outcome": f"An hour is positive if the onset of {study.outcome} falls within the next "
+        "Outcome": f"An hour is positive if the onset of {results.outcome} falls within the next "
         f"{hours(config.outcome.horizon)}. A blank or absent onset is no event. An admission whose "
         "onset precedes its first score is left out, and counted.",
         "After onset": " ".join(after) + " The choice can halve utility, so both sides of a move "
@@ -98,16 +100,20 @@ def _cohorts(name: str, boundary: Boundary) -> str:
             cohort.first and f"the first {cohort.first:,} admissions",
         ]
         part = ", ".join(limit for limit in limits if isinstance(limit, str))
-        return f"{cohort.site} ({part})" if part else cohort.site
+        return " + ".join(cohort.site) + (f" ({part})" if part else "")
 
     source, *targets = map(defined, boundary.cohorts)
     moved = f"from {source} to {listed(targets, len(targets))}" if targets else f"{source} alone"
     return f"“{name}” is {moved}."
 
 
-def _alerts(study: Study) -> dict[str, str]:
-    config = study.config
-    costs, mute, limits = config.utility, config.alerts.mute, terms.limits(config)
+def _alerts(results: Results) -> dict[str, str]:
+    config = results.config
+    costs, mute, limits = (
+        config.utility,
+        config.alerts.mute,
+        [terms.limit(bound, limit) for _, bound, limit in config.limits.each()],
+    )
     usual = costs.model_dump() == type(costs)().model_dump()
     muting = (
         f"An alert mutes the next {hours(mute)}; utility ignores that."
@@ -133,8 +139,8 @@ def _alerts(study: Study) -> dict[str, str]:
     }
 
 
-def _statistics(study: Study) -> dict[str, str]:
-    config = study.config
+def _statistics(results: Results) -> dict[str, str]:
+    config = results.config
     private = [site for site in config.used_sites if not config.is_open(site)]
     return {
         "Intervals": f"Ranges beside estimates are 95% intervals, from {config.resamples:,} "
@@ -159,8 +165,8 @@ def _from_onset(time: float) -> str:
     return f"{hours(abs(time))} {'before' if time < 0 else 'after'} onset" if time else "at onset"
 
 
-def _leaks(study: Study) -> Iterator[Row]:
-    for audit in study.audits:
+def _leaks(results: Results) -> Iterator[Row]:
+    for audit in results.audits:
         for analysis, mistake in LEAKS.items():
             if rows := audit.at(audit.move.source, analysis):
                 yield {

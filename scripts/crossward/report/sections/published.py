@@ -1,31 +1,31 @@
 """The published studies beside this run."""
 
-from collections import Counter
 from collections.abc import Iterator
 
-import polars as pl
-
-from crossward.report import replication
+from crossward.estimates import Estimates
+from crossward.ledger import Row
+from crossward.replication.rules import NOT_HELD
 from crossward.report.blocks import Facts, Section, Table, section
-from crossward.report.lookup import Study
+from crossward.report.lookup import Results
+
+ORDER = 70
 
 
-def build(study: Study) -> Section:
-    studies = study.config.replicate
-    figures, claims = replication.table(study.shared.estimates, studies)
+def build(results: Results) -> Section:
+    found = results.shared.replication
     return section(
         "replication",
         "Replication",
-        " ".join(["This run beside published work.", *replication.credits(studies)]),
+        " ".join(["This run beside published work.", *found["credits"]]),
         [
-            *_tallies(claims),
+            *_tallies(found["claims"]),
             Table(
                 "claims",
                 "The published claims",
                 "Each is marked held, not held or undecided by the rule beside it.",
                 "report",
-                study.moves,
-                claims.fill_null("").to_dicts(),
+                results.moves,
+                found["claims"],
                 groups=2,
                 folded=True,
             ),
@@ -34,8 +34,8 @@ def build(study: Study) -> Section:
                 "The published figures beside ours",
                 "Nothing here was tuned toward a published figure.",
                 "report",
-                study.moves,
-                figures.fill_null("").to_dicts(),
+                results.moves,
+                found["figures"],
                 groups=1,
                 folded=True,
             ),
@@ -43,12 +43,12 @@ def build(study: Study) -> Section:
     )
 
 
-def _tallies(claims: pl.DataFrame) -> Iterator[Facts]:
-    for (name,), own in claims.group_by("Study", maintain_order=True):
+def _tallies(claims: list[Row]) -> Iterator[Facts]:
+    for name, own in Estimates(claims).by("Study").items():
         entries = {}
-        for (cohort,), rows in own.group_by("Cohort", maintain_order=True):
-            counts = Counter(rows["Mark"].sort())
-            tally = ", ".join(f"{count} {mark}" for mark, count in counts.items())
-            failed = (f"\nNot held: “{claim}”" for claim in rows.filter(Mark="not held")["Claim"])
-            entries[str(cohort)] = f"Claims: {tally}.{''.join(failed)}"
-        yield Facts(str(name), entries)
+        for cohort, rows in own.by("Cohort").items():
+            marks = rows.by("Mark")
+            tally = ", ".join(f"{len(marks[mark].rows)} {mark}" for mark in sorted(marks))
+            failed = (f"\nNot held: “{row['Claim']}”" for row in rows.where(Mark=NOT_HELD).rows)
+            entries[cohort] = f"Claims: {tally}.{''.join(failed)}"
+        yield Facts(name, entries)

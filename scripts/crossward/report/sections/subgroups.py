@@ -2,40 +2,43 @@
 
 from collections.abc import Iterator
 
-from crossward.report import charts, wording
+from crossward import wording
+from crossward.compare.findings import against_the_rest
+from crossward.estimates import Estimates
+from crossward.questions.burden import MEASURES
+from crossward.report import charts
 from crossward.report.blocks import Figure, Row, Section, Table, section
 from crossward.report.charts import Dot, Spec
-from crossward.report.lookup import Audit, Estimates, Study
+from crossward.report.lookup import Audit, Results
 from crossward.report.sections import common
 from crossward.report.sections.common import counts, measures
-from crossward.report.suppression import ABOVE, ALIKE, BELOW
-from crossward.report.wording import capital, heading
+from crossward.wording import capital, heading
 
+ORDER = 50
 COMPARED = ("sensitivity", "false_alarm_share")
 MOST_UNFOLDED = 100
 TIMING = ("lead_time", "early_share", "only_early_share", "first_alert_lead_time")
+AMOUNTS = [*COMPARED, *(own.name for own in MEASURES if own.name not in (*COMPARED, *TIMING))]
 
 
-def build(study: Study) -> Section:
-    audits, window = study.audits, wording.hours(study.config.alerts.window)
+def build(results: Results) -> Section:
+    audits, window = results.audits, wording.hours(results.config.alerts.window)
     moves, groups = common.moves(audits), list(_rows(audits))
     overall = [(row, audit.at(cohort, "burden")) for audit, cohort, row in common.cohorts(audits)]
     return section(
         "burden",
         "Alarm burden",
-        f"A case is an admission with {study.outcome}. It is warned in time if an alert sounds in "
-        f"the {window} before onset. All figures here are at the frozen threshold.",
+        f"A case is an admission with {results.outcome}. It is warned in time if an alert sounds "
+        f"in the {window} before onset. All figures here are at the frozen threshold.",
         [
             Table(
                 "burden",
                 "Alerts and warnings",
                 "“Non-cases alerted” is the share of the other admissions with at least one alert.",
-                "thresholds",
+                "alerts",
                 moves,
                 [
-                    row
-                    | counts(own, "sensitivity")
-                    | measures(own, *COMPARED, "alerts_per_100_days", "alerted_per_case")
+                    row | counts(own, "sensitivity") | measures(own, *AMOUNTS)
                     for row, own in overall
                 ],
                 groups=1,
@@ -46,7 +49,7 @@ def build(study: Study) -> Section:
                 f"An alert over {window} before onset is too early. Hours of warning count only "
                 "alerts in time. Hours from the first alert count early ones too, and flatter a "
                 "model that alerts all the time.",
-                "thresholds",
+                "alerts",
                 moves,
                 [row | measures(own, *TIMING) for row, own in overall],
                 groups=1,
@@ -70,7 +73,7 @@ def build(study: Study) -> Section:
                 "Every group",
                 "A group is flagged where it differs from the rest of its cohort, by intervals "
                 "that allow for the number of groups compared in that column of the data.",
-                "discrimination, thresholds",
+                "ranking, alerts",
                 moves,
                 groups,
                 groups=2,
@@ -88,11 +91,11 @@ def group_label(subgroup: str) -> str:
 
 def flag(rows: Estimates, subgroup: str) -> list[str]:
     """How a group fares worse than the rest, and whether that could not be told."""
-    missed, alerted = (rows.one(f"{metric}_difference", subgroup) for metric in COMPARED)
+    warned, alerted = (against_the_rest(rows, subgroup, metric) for metric in COMPARED)
     flags = {
-        "Fewer cases warned than the rest": missed.side_of() < 0 or missed.note == BELOW,
-        "More non-cases alerted than the rest": alerted.side_of() > 0 or alerted.note == ABOVE,
-        "Too few cases to compare": missed.low is None and missed.note not in (ABOVE, ALIKE, BELOW),
+        "Fewer cases warned than the rest": warned == -1,
+        "More non-cases alerted than the rest": alerted == 1,
+        "Too few cases to compare": warned is None,
     }
     return [words for words, raised in flags.items() if raised]
 
@@ -110,7 +113,9 @@ def _panel(audit: Audit, cohorts: list[str], metric: str) -> Spec | None:
         for name in _groups(audit, cohort):
             column, _, level = name.partition("=")
             group = capital(column.replace("_", " "))
-            points.append(Dot(group, level, audit.move.label(cohort), rows.one(metric, name)))
+            points.append(
+                Dot(group, level, audit.move.label(cohort), rows.one(metric, subgroup=name))
+            )
     return charts.dots(audit.title, heading(metric), points, form=".0%")
 
 
@@ -118,15 +123,15 @@ def _rows(audits: list[Audit]) -> Iterator[Row]:
     for audit, cohort, row in common.cohorts(audits):
         for name in _groups(audit, cohort):
             own, burden = (audit.at(cohort, of, subgroup=name) for of in ("performance", "burden"))
-            utility = own.one("utility", name)
+            utility = own.one("utility")
             yield row | {
                 "Group": capital(group_label(name)),
                 "Admissions": wording.admissions(utility),
                 "Cases": wording.events(utility),
-                "AUROC": wording.cell(own.one("auroc", name)),
+                "AUROC": wording.cell(own.one("auroc")),
                 "Utility": wording.cell(utility),
                 **{
-                    heading(metric): wording.cell(burden.one(metric, name))
+                    heading(metric): wording.cell(burden.one(metric))
                     for metric in (*COMPARED, "alerts_per_100_days")
                 },
                 "Flag": capital("; ".join(flag(burden, name)).lower()),

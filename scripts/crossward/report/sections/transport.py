@@ -1,77 +1,71 @@
 """The provenance study: which families of features keep their signal?"""
 
 from collections.abc import Iterator
-from statistics import median
 
-from crossward.report import charts, wording
+from crossward.compare.findings import beats_chance
+from crossward.estimates import Estimates, Value
+from crossward.ledger import Status
+from crossward.metrics import CHANCE
+from crossward.report import charts
 from crossward.report.blocks import Block, Figure, Row, Section, Table, section
-from crossward.report.lookup import Estimates, Move, Study, Value, place
+from crossward.report.lookup import Move, Results, place
 from crossward.report.sections.cohorts import suffix, table1
-from crossward.report.wording import Cell, cell, heading
+from crossward.report.sections.common import spread
+from crossward.wording import Cell, cell, heading
 
-CHANCE = 0.5
+ORDER = 10
 CLASSES = {"logistic": "Logistic regression", "boosted": "Gradient boosting"}
 
 
-def build(study: Study) -> Section:
+def build(results: Results) -> Section:
     return section(
         "transport",
         "Transport by family",
         "Each family of features is fitted alone at home, and then scored away. A separate probe "
         "asks how well the family tells the two places apart. A family can look very different "
         "and still travel, or look alike and not.",
-        (block for move in study.of_kind("provenance") for block in _blocks(study, move)),
+        (block for move in results.with_families for block in _blocks(results, move)),
     )
 
 
-def findings(study: Study) -> dict[str, str]:
+def findings(results: Results) -> dict[str, str]:
     """For the first screen, by boundary and target."""
     return {
         move.title + (f", at {place(cohort)}" if move.targets[1:] else ""): _finding(
-            study, move, cohort
+            results, move, cohort
         )
-        for move in study.of_kind("provenance")
+        for move in results.with_families
         for cohort in move.targets or [move.source]
     }
 
 
-def _finding(study: Study, move: Move, cohort: str) -> str:
+def _finding(results: Results, move: Move, cohort: str) -> str:
     """Which families are above chance there, by the logistic model."""
     kinds: dict[str, list[str]] = {}
-    for family in study.config.families_of(move.name):
+    for family in results.config.families_of(move.name):
         home, away = (_fit(move, "logistic", family, c).one("auroc") for c in (move.source, cohort))
         if not away:
             kind = "Not assessed"
-        elif away.side_of(CHANCE) > 0:
+        elif beats_chance(away):
             kind = f"Above chance at {place(cohort)}"
-        elif home.side_of(CHANCE) > 0:
+        elif beats_chance(home):
             kind = f"Above chance at home, but not shown to be at {place(cohort)}"
         else:
             kind = "Not shown to be above chance" + (" on either side" if move.targets else "")
-        kinds.setdefault(kind, []).append(study.family_label(family))
+        kinds.setdefault(kind, []).append(results.family_label(family))
     return "\n".join(f"{kind}: {'; '.join(names)}." for kind, names in kinds.items())
-
-
-def spread(values: list[Value]) -> Cell:
-    """The median and range over repeated splits."""
-    known = [value.number for value in values if value.number is not None]
-    if not known:
-        return cell(values[0] if values else Value(""))
-    form = wording.form_of(values[0].metric)
-    middle, least, most = (wording.number(pick(known), form) for pick in (median, min, max))
-    return Cell(middle, least, most)
 
 
 def share(value: Value) -> Cell:
     """A transported share, whose interval may be unbounded."""
-    if value and value.note:
+    if value and value.status == Status.UNBOUNDED:
         return Cell(f"{cell(value)} (unbounded)")
-    return Cell("undefined", missing=True) if "chance" in (value.note or "") else cell(value)
+    return Cell("undefined", missing=True) if value.status == Status.NEAR_CHANCE else cell(value)
 
 
-def _blocks(study: Study, move: Move) -> Iterator[Block]:
-    end = suffix(study, move)
-    yield table1(study, move, folded=bool(end))
+def _blocks(results: Results, move: Move) -> Iterator[Block]:
+    end = suffix(results, move)
+    yield table1(results, move, folded=bool(end))
     yield Table(
         f"table2{end}",
         f"Table 2. Transport of signal against site identifiability: {move.title}",
@@ -79,22 +73,22 @@ def _blocks(study: Study, move: Move) -> Iterator[Block]:
         "Site AUC is 0.5 where a family cannot tell the places apart, and 1 where it always can. "
         "The transported share is (external − 0.5) / (internal − 0.5); there is none where the "
         "internal AUC is not clear of chance.",
-        "discrimination, probe",
+        "ranking, probe",
         [move],
-        _areas(study, move, "logistic"),
+        _areas(results, move, "logistic"),
         groups=len(move.targets) > 1,
     )
     yield Table(
         f"table2b{end}",
         f"Table 2b. The same with gradient boosting: {move.title}",
         "A second class of model, as a check on Table 2.",
-        "discrimination",
+        "ranking",
         [move],
-        _areas(study, move, "boosted"),
+        _areas(results, move, "boosted"),
         groups=len(move.targets) > 1,
         folded=bool(end),
     )
-    yield from _figures(study, move, end)
+    yield from _figures(results, move, end)
     yield Table(
         f"splits{end}",
         f"How much one split decides: {move.title}",
@@ -103,17 +97,17 @@ def _blocks(study: Study, move: Move) -> Iterator[Block]:
         "whose internal AUC is clear of chance.",
         "spread",
         [move],
-        list(_splits(study, move)),
+        list(_splits(results, move)),
         groups=len(move.targets) > 1,
     )
 
 
-def _areas(study: Study, move: Move, model: str) -> list[Row]:
+def _areas(results: Results, move: Move, model: str) -> list[Row]:
     rows = []
     for target in move.targets or [move.source]:
-        for family in study.config.families_of(move.name):
+        for family in results.config.families_of(move.name):
             away, probe = _fit(move, model, family, target), _probe(move, family, target)
-            row = _named(study, move, target, family) | {"Provenance": study.provenance(family)}
+            row = _named(results, move, target, family) | {"Provenance": results.provenance(family)}
             if probe and model == "logistic":
                 row |= {heading(metric): cell(probe.one(metric)) for metric in probe.by("metric")}
             row["Internal AUC"] = cell(_fit(move, model, family, move.source).one("auroc"))
@@ -125,11 +119,11 @@ def _areas(study: Study, move: Move, model: str) -> list[Row]:
     return rows
 
 
-def _splits(study: Study, move: Move) -> Iterator[Row]:
+def _splits(results: Results, move: Move) -> Iterator[Row]:
     for target in move.targets or [move.source]:
-        for family in study.config.families_of(move.name):
+        for family in results.config.families_of(move.name):
             if rows := move.rows.where(analysis="repeats", features=family):
-                row = _named(study, move, target, family)
+                row = _named(results, move, target, family)
                 row["Splits"] = Cell(str(len(rows.by("repeat"))))
                 row["Internal AUC"] = spread(rows.each("auroc", cohort=move.source))
                 if move.targets:
@@ -140,8 +134,8 @@ def _splits(study: Study, move: Move) -> Iterator[Row]:
                 yield row
 
 
-def _figures(study: Study, move: Move, end: str) -> Iterator[Figure]:
-    labels = {name: study.family_label(name) for name in study.config.families_of(move.name)}
+def _figures(results: Results, move: Move, end: str) -> Iterator[Figure]:
+    labels = {name: results.family_label(name) for name in results.config.families_of(move.name)}
     names = list(labels.values())
 
     def auroc(model: str, family: str, cohort: str) -> Value:
@@ -198,9 +192,9 @@ def _figures(study: Study, move: Move, end: str) -> Iterator[Figure]:
     )
 
 
-def _named(study: Study, move: Move, target: str, family: str) -> Row:
+def _named(results: Results, move: Move, target: str, family: str) -> Row:
     first: Row = {"Target": place(target)} if move.targets[1:] else {}
-    return first | {"Family": study.family_label(family)}
+    return first | {"Family": results.family_label(family)}
 
 
 def _fit(move: Move, model: str, family: str, cohort: str) -> Estimates:

@@ -3,41 +3,43 @@
 from collections.abc import Iterator
 from itertools import product
 
+from crossward import wording
 from crossward.config.models import CLOCK
-from crossward.report import charts, wording
+from crossward.metrics import THRESHOLD
+from crossward.report import charts
 from crossward.report.blocks import Block, Explorer, Figure, Row, Section, Table, section
 from crossward.report.charts import Dot
-from crossward.report.lookup import Audit, Study
+from crossward.report.lookup import Audit, Results
 from crossward.report.sections import common
-from crossward.report.sections.common import MOVE, counts, measures
-from crossward.report.sections.transport import spread
-from crossward.report.wording import Cell, bare, cell, heading
+from crossward.report.sections.common import MOVE, counts, measures, spread
+from crossward.wording import Cell, bare, cell, heading
 
+ORDER = 20
 MOST_UNFOLDED = 12
 EXPLORED = ("utility", "sensitivity", "alerts_per_100_days")
 
 
-def build(study: Study) -> Section:
+def build(results: Results) -> Section:
     return section(
         "utility",
         "Utility and transfer",
         "A model can keep its ranking and lose its alerts. AUROC asks whether the hours before "
         "onset score above the others. Utility asks whether the alerts at one threshold do more "
         "good than harm: 0 is no alerts, 1 is perfect alerts, and below 0 is worse than none.",
-        _blocks(study, study.audits) if study.audits else (),
+        _blocks(results, results.audits) if results.audits else (),
     )
 
 
-def _blocks(study: Study, audits: list[Audit]) -> Iterator[Block]:
-    moves, models, pairs = common.moves(audits), list(_models(study)), list(_pairs(study))
-    yield _headline(study, audits)
+def _blocks(results: Results, audits: list[Audit]) -> Iterator[Block]:
+    moves, models, pairs = common.moves(audits), list(_models(results)), list(_pairs(results))
+    yield _headline(results, audits)
     yield Table(
         "discrimination",
         "Ranking",
         "The gap is home less away, so a loss is positive. Long stays are often cases, so time "
         "alone can rank well; the last two columns deny the model that help. Hour-matched AUROC "
         "compares only rows from the same hour of a stay.",
-        "discrimination",
+        "ranking",
         moves,
         [_ranking(audit, cohort, row) for audit, cohort, row in common.cohorts(audits)],
         groups=1,
@@ -48,7 +50,7 @@ def _blocks(study: Study, audits: list[Audit]) -> Iterator[Block]:
         "The gap is home less away. A re-picked threshold is scored on admissions that it was not "
         "picked on; the one shown is picked on them all. Re-picking at home is the control: a "
         "gain there means that the threshold did not suit home either.",
-        "thresholds",
+        "alerts",
         moves,
         [_alerting(audit, cohort, row) for audit, cohort, row in common.cohorts(audits)],
         groups=1,
@@ -59,7 +61,7 @@ def _blocks(study: Study, audits: list[Audit]) -> Iterator[Block]:
         "Every model beside the baselines",
         "Each at its own frozen threshold. “The clock alone” alerts on hours since the stay began, "
         "and reads nothing of the patient.",
-        "discrimination, thresholds",
+        "ranking, alerts",
         moves,
         models,
         groups=2,
@@ -70,7 +72,7 @@ def _blocks(study: Study, audits: list[Audit]) -> Iterator[Block]:
         "Models compared in pairs",
         "The first model less the second, on the same admissions. A difference whose interval "
         "excludes 0 is unlikely to be chance.",
-        "gather",
+        "compare",
         moves,
         pairs,
         groups=2,
@@ -88,7 +90,7 @@ def _blocks(study: Study, audits: list[Audit]) -> Iterator[Block]:
     )
 
 
-def _headline(study: Study, audits: list[Audit]) -> Figure:
+def _headline(results: Results, audits: list[Audit]) -> Figure:
     ranking, alerting = [], []
     for audit, cohort, _ in common.cohorts(audits):
         own, where = audit.at(cohort), (audit.title, audit.move.label(cohort))
@@ -148,9 +150,9 @@ def _alerting(audit: Audit, cohort: str, row: Row) -> Row:
     }
 
 
-def _models(study: Study) -> Iterator[Row]:
-    for move in study.of_kind("alerts"):
-        for cohort, audit in product(move.cohorts, study.models(move)):
+def _models(results: Results) -> Iterator[Row]:
+    for move in results.with_models:
+        for cohort, audit in product(move.cohorts, results.models(move)):
             own = audit.at(cohort)
             yield {
                 MOVE: move.title,
@@ -162,10 +164,10 @@ def _models(study: Study) -> Iterator[Row]:
             }
 
 
-def _pairs(study: Study) -> Iterator[Row]:
-    for move in study.of_kind("alerts"):
-        models = study.models(move)
-        audited = [audit for audit in study.audits if audit.move is move]
+def _pairs(results: Results) -> Iterator[Row]:
+    for move in results.with_models:
+        models = results.models(move)
+        audited = [audit for audit in results.audits if audit.move is move]
         for cohort, audit, other in product(move.cohorts, audited, models):
             rows = audit.at(cohort, versus=other.name)
             burden = audit.at(cohort, "burden", versus=other.name)
@@ -221,7 +223,7 @@ def _explorer(audit: Audit) -> Explorer | None:
         audit.title,
         [audit.move],
         {
-            "thresholds": [wording.number(x, wording.form_of("threshold")) for x in grid],
+            "thresholds": [wording.number(x, THRESHOLD.form) for x in grid],
             "frozen": grid.index(frozen) if frozen in grid else None,
             "measures": [
                 {"name": heading(metric), "percent": metric == "sensitivity"} for metric in EXPLORED

@@ -1,1 +1,0 @@
-"""One module a question. Each turns scores into estimates."""

@@ -1,0 +1,1 @@
+"""Who counts, in which hours, and in which part of a split."""

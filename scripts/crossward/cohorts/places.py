@@ -1,0 +1,73 @@
+"""A cohort in its role at a boundary, with all that decides which hours count and their split."""
+
+from crossward.config.base import Section
+from crossward.config.boundaries import Cohort
+from crossward.config.study import Config
+from crossward.store import slug
+
+
+class Design(Section):
+    """It names no target, so that adding one changes nothing at the source."""
+
+    source: Cohort
+    folder: str  # the source's
+    alone: bool
+    seed: int
+    test_share: float
+    folds: int
+    horizon: float
+    skip_hours: int
+    stored_past_onset: bool
+    counts_past_onset: bool
+    fits_models: bool
+
+
+class Place(Section):
+    design: Design
+    cohort: Cohort
+    folder: str
+
+    @property
+    def is_source(self) -> bool:
+        return self.folder == self.design.folder
+
+    @property
+    def is_judged(self) -> bool:
+        """Whether it gets a verdict: each target does, and a source that has none."""
+        return self.design.alone or not self.is_source
+
+    @property
+    def source(self) -> "Place":
+        return Place(design=self.design, cohort=self.design.source, folder=self.design.folder)
+
+
+def places(config: Config, name: str) -> list[Place]:
+    """The source, then the targets. Boundaries that differ only in targets share their source."""
+
+    def at_source(other: str) -> object:
+        own = config.all_boundaries[other]
+        return own.model_dump(exclude={"target"}), own.cohorts[0], bool(own.target)
+
+    boundary = config.all_boundaries[name]
+    first = next(other for other in config.all_boundaries if at_source(other) == at_source(name))
+    source, *targets = boundary.cohorts
+    stored = config.outcome.after_onset == "challenge"
+    design = Design(
+        source=source,
+        folder=f"{slug(first)}/{slug(source.name)}",
+        alone=not targets,
+        seed=config.seed,
+        test_share=boundary.test_share,
+        folds=boundary.folds,
+        horizon=config.outcome.horizon,
+        skip_hours=boundary.skip_hours,
+        stored_past_onset=stored,
+        counts_past_onset=stored and boundary.after_onset is None,
+        fits_models=bool(config.families_of(name))
+        or any(model.fitted for model in config.models_of(name).values()),
+    )
+    folders = [design.folder, *(f"{slug(name)}/{slug(target.name)}" for target in targets)]
+    return [
+        Place(design=design, cohort=cohort, folder=folder)
+        for cohort, folder in zip(boundary.cohorts, folders, strict=True)
+    ]

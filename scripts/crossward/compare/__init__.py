@@ -1,0 +1,1 @@
+"""What follows from stored estimates and draws: gaps, the diagnosis, the verdict."""

@@ -1,0 +1,164 @@
+"""The verdict: stated rules over the estimates. See docs/verdict.md."""
+
+import polars as pl
+
+from crossward.config.limits import Limits
+from crossward.config.models import CLOCK
+from crossward.estimates import Estimates, Value
+from crossward.ledger import TOO_LITTLE, Row
+from crossward.metrics import GAP_PARTS, MATERIAL
+from crossward.questions.remedies import AT_THRESHOLD, HALVES, POLICIES
+
+TWO_TRIES = 2.241 / 1.960  # stretches a 95% interval to 97.5%, so that two tries risk what one does
+
+
+def verdicts(estimates: pl.DataFrame, limits: Limits, provenance: dict[str, str]) -> list[Row]:
+    """One for each boundary, model and target; for the source itself where it has no target."""
+    found = []
+    judged = estimates.filter(pl.col("repeat").is_null(), pl.col("model") != CLOCK)
+    for names, group in judged.group_by("boundary", "model", maintain_order=True):
+        gaps = group.filter(analysis="performance", policy="frozen", metric="utility_gap")
+        frozen = group.filter(analysis="performance", policy="frozen", metric="utility")
+        for cohort in (gaps if len(gaps) else frozen)["cohort"].unique(maintain_order=True):
+            rows = Estimates(group.filter(cohort=cohort).to_dicts())
+            named = dict(zip(("boundary", "model", "cohort"), (*names, cohort), strict=True))
+            found.append(named | _verdict(rows, limits, provenance))
+    return found
+
+
+def _verdict(rows: Estimates, limits: Limits, provenance: dict[str, str]) -> Row:
+    frozen = Estimates([row for row in rows.rows if row["analysis"] in ("performance", "burden")])
+    frozen, diagnosis = frozen.where(policy="frozen"), rows.where(analysis="diagnosis")
+    judged = _judge(frozen.where(subgroup="all"), limits)
+    return {
+        **judged,
+        "blamed": [part.name for part in GAP_PARTS if _material(diagnosis.one(part.name))],
+        **_remedy(rows, limits, judged["verdict"]),
+        **_families(rows, provenance),
+        "units": [
+            {"unit": name.removeprefix("unit="), **_judge(own, limits)}
+            for name, own in frozen.by("subgroup").items()
+            if name.startswith("unit=")
+        ],
+    }
+
+
+def _judge(rows: Estimates, limits: Limits) -> Row:
+    utility, each = rows.one("utility"), _against(limits, rows)
+    if utility.low is None:
+        verdict = TOO_LITTLE
+    elif each and not _warns(rows):
+        verdict = "not met"
+    elif each:
+        verdict = next(word for word in ("not met", "inconclusive", "met") if word in each.values())
+    elif utility.side_of() < 0:
+        verdict = "worse than silence"
+    elif utility.low <= 0:
+        verdict = "not shown to beat silence"
+    elif _above_zero(rows.one("utility_gap")) == "yes":
+        verdict = "worse than at home"
+    else:
+        verdict = "beats silence"
+    return {
+        "verdict": verdict,
+        "limits": each,
+        "beats_silence": _above_zero(utility),
+        "beats_clock": _above_zero(rows.one("utility_difference", versus=CLOCK)),
+        "worse_than_home": _above_zero(rows.one("utility_gap")),
+    }
+
+
+def _ends(row: Value, caution: float) -> list[float]:
+    """The ends of an interval stretched by `caution`: at 0, both are the estimate."""
+    if row.estimate is None or row.low is None or row.high is None:
+        return []
+    return [row.estimate + caution * (end - row.estimate) for end in (row.low, row.high)]
+
+
+def _against(limits: Limits, rows: Estimates, caution: float = 1) -> dict[str, str]:
+    """Each limit is met if the whole interval keeps to it, and not met if none of it does."""
+    found = {}
+    for name, bound, limit in limits.each():
+        ends = _ends(rows.one(bound.metric), caution)
+        keeps = {end >= limit if bound.at_least else end <= limit for end in ends}
+        found[name] = "inconclusive" if len(keeps) != 1 else "met" if keeps.pop() else "not met"
+    return found
+
+
+def _warns(rows: Estimates) -> bool:
+    """Silence keeps to any limit on alerts, but is no alarm."""
+    return bool(rows.one("sensitivity").estimate)
+
+
+def _remedy(rows: Estimates, limits: Limits, verdict: str) -> Row:
+    """The cheapest that works on one half of the admissions, if the other half confirms it."""
+    choice, confirmation = (rows.where(analysis=half).by("policy") for half in HALVES)
+    assessed = all(
+        any(own.one("utility").low is not None for own in half.values())
+        for half in (choice, confirmation)
+    )
+    found = {"remedy": None, "unconfirmed_remedy": None, "remedies_assessed": assessed}
+    if verdict in ("met", TOO_LITTLE) or not assessed:
+        return found | {"remedy": "frozen" if verdict == "met" else None}
+
+    def works(own: Estimates, caution: float) -> bool:
+        if own.one("utility").low is None or not _warns(own):
+            return False
+        if each := _against(limits, own, caution):
+            return set(each.values()) == {"met"}
+        gain = own.one("utility_gain")
+        lows = (min(_ends(row, caution), default=0) for row in (gain, own.one("utility")))
+        return all(low > 0 for low in lows) and (gain.estimate or 0) > MATERIAL
+
+    def utility(policy: str) -> float:
+        return choice[policy].one("utility").estimate or 0
+
+    # Among many thresholds the best that passes lies at the very limit, so ask for a margin first.
+    on_grid = sorted((p for p in choice if p.startswith(AT_THRESHOLD)), key=utility, reverse=True)
+    ladder = [(policy, 1.0) for policy in POLICIES[1:]]
+    after = POLICIES.index("repicked")
+    ladder[after:after] = [(policy, caution) for caution in (2, 1) for policy in on_grid]
+    ladder = [(policy, caution) for policy, caution in ladder if policy in choice]
+    passed = [policy for policy, caution in ladder if works(choice[policy], caution)]
+    passed = passed or [policy for policy, _ in ladder if works(choice[policy], 0)]
+    if not passed:
+        return found
+    shortlist = dict.fromkeys([passed[0], max(passed, key=utility)])
+    caution = TWO_TRIES if len(shortlist) > 1 else 1
+    confirmed = next((policy for policy in shortlist if works(confirmation[policy], caution)), None)
+    return found | ({"remedy": confirmed} if confirmed else {"unconfirmed_remedy": passed[0]})
+
+
+def _families(rows: Estimates, provenance: dict[str, str]) -> Row:
+    """Which families lose signal, and which changes to them help on held-out admissions."""
+    ablations = rows.where(analysis="ablation")
+    own = [name for name in ablations.by("features") if name in provenance]
+    remedies = rows.where(analysis="remedy")
+    drops = {"operational": remedies.one("utility_added", policy="without_operational")}
+    if "source_threshold" not in remedies.by("policy"):  # else the frozen one is no fair match
+        drops |= {n: ablations.one("utility_difference", features=f"without_{n}") for n in own}
+    # Where the threshold is wrong, any refit can gain by luck of its own; so it must rank better.
+    advice = [
+        f"drop {name}"
+        for name, gain in drops.items()
+        if _material(gain)
+        and _above_zero(ablations.one("auroc_difference", features=f"without_{name}")) == "yes"
+    ]
+    if _material(remedies.one("utility_added", policy="reestimated")):
+        advice.append("re-estimate operational")
+    return {
+        "families_losing_signal": [
+            {"family": name, "provenance": provenance[name]}
+            for name in own
+            if _material(ablations.one("auroc_gap", features=name))
+        ],
+        "family_advice": advice,
+    }
+
+
+def _material(row: Value) -> bool:
+    return row.side_of() > 0 and (row.estimate or 0) > MATERIAL
+
+
+def _above_zero(row: Value) -> str | None:
+    return None if row.low is None else {1: "yes", -1: "no", 0: "unclear"}[row.side_of()]

@@ -1,0 +1,1 @@
+"""The only way out of `private/`. What it does not know is withheld."""

@@ -1,0 +1,1 @@
+"""The published studies' figures and claims, beside this run."""
