@@ -47,6 +47,7 @@ onerror:
     folder.show_refusal(RESULTS)
 
 
+include: "workflow/rules/common.smk"
 include: "workflow/rules/sites.smk"
 include: "workflow/rules/scores.smk"
 include: "workflow/rules/questions.smk"

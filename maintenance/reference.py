@@ -88,7 +88,7 @@ def _rule_graph() -> str:
             [*command, *config], cwd=folder, capture_output=True, text=True, check=True
         ).stdout
     names = dict(re.findall(r'(\d+)\[label = "(\w+)"', dot))
-    edges = {(names[a], names[b]) for a, b in re.findall(r"(\d+) -> (\d+)", dot)}
+    edges = {(names[a], names[b]) for a, b in re.findall(r"(\d+) -> (\d+)", dot) if a != b}
 
     def after(rule: str) -> set[str]:
         return {far for a, near in edges if a == rule for far in {near} | after(near)}

@@ -4,16 +4,6 @@ from crossward.asking import freezing
 from crossward.models import scoring
 
 
-def families_of(scorer):
-    return [name for name, _ in scorer.families]
-
-
-def batch_inputs(wildcards):
-    place, batch = plan.place(wildcards), plan.batch(wildcards)
-    models = (store.MODEL.format(place=place.design.folder, scorer=own.key) for own in batch)
-    return plan.stored(models, *(scoring.inputs(place, families_of(own)) for own in batch))
-
-
 rule fit:
     """Fit one model class on one family at a source."""
     input:

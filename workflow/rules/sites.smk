@@ -8,10 +8,6 @@ from crossward.paths import DOWNLOADS
 SITE_TABLES = ["admissions", "hours", "flow", "channels"]
 
 
-def site_of(wildcards):
-    return audit.sites[plan.site(wildcards)]
-
-
 rule download:
     """Fetch one hospital of PhysioNet 2019; only where no `data` is given."""
     output:
