@@ -77,7 +77,7 @@ def guess(path: Path) -> Guess:
     def values(name: str) -> pl.Series:
         with readable(sheet.name):
             found = sheet.cells.select(pl.col(str(sheet.header.index(name))).unique()).collect()
-        column = cells.Column(found.to_series().alias(name), pl.Series(), sheet.name)
+        column = cells.Column(found.to_series().alias(name), pl.Series(), sheet)
         return cells.text(column).drop_nulls().sort()
 
     roles = {}

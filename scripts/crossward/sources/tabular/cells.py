@@ -1,11 +1,12 @@
 """One column's cells as text, numbers or yes/no."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import polars as pl
 
+from crossward.config.notation import Notation
 from crossward.errors import InputError
-from crossward.sources.tabular.files import BLANKS
+from crossward.sources.tabular.files import BLANKS, Sheet, folded
 
 YES, NO = ["1", "1.0", "1,0", "true", "t", "yes", "y"], ["0", "0.0", "0,0", "false", "f", "no", "n"]
 GROUPED = r"^[-+]?[1-9]\d{{0,2}}(\{mark}\d{{3}})+{rest}$"  # 1,234,567
@@ -17,13 +18,13 @@ class Column:
 
     values: pl.Series
     rows: pl.Series
-    file: str
+    sheet: Sheet
 
     def refuse(self, faulty: pl.Series, problem: str) -> None:
         if faulty.any():
             first = faulty.arg_true()[0]
             raise InputError(
-                f"{self.file}, row {self.rows[first]}: {self.values.name} is "
+                f"{self.sheet.place(self.rows[first])}: {self.values.name} is "
                 f"{str(self.values[first])[:40]!r}, {problem}"
             )
 
@@ -32,7 +33,9 @@ def text(column: Column) -> pl.Series:
     """Trimmed text, null where blank. A whole number reads the same from any kind of file."""
     values = column.values
     if values.dtype.is_nested() or values.dtype in (pl.Binary, pl.Object, pl.Duration):
-        raise InputError(f"{column.file}: {values.name} holds {values.dtype}. Export it as text.")
+        raise InputError(
+            f"{column.sheet.name}: {values.name} holds {values.dtype}. Export it as text."
+        )
     words = values.cast(pl.String)
     if values.dtype.is_float():
         words = words.str.strip_suffix(".0")
@@ -45,14 +48,34 @@ def blanked(values: pl.Series, where: pl.Series) -> pl.Series:
     return values.set(where.fill_null(False), None) if where.any() else values
 
 
+def missing_values(column: Column, notation: Notation) -> list[str]:
+    if isinstance(notation.missing, list):
+        return notation.missing
+    name = folded(column.values.name)
+    return [v for key, values in notation.missing.items() if folded(key) == name for v in values]
+
+
+def without_missing(column: Column, notation: Notation) -> Column:
+    """Blank the cells that the config declares missing. `numbers` and `times` do so themselves."""
+    declared, values = pl.Series(missing_values(column, notation), dtype=pl.String), column.values
+    if declared.is_empty():
+        return column
+    if values.dtype.is_float():
+        found = values.is_in(declared.cast(values.dtype, strict=False).implode())
+    else:
+        found = text(column).str.to_lowercase().is_in(declared.str.to_lowercase().implode())
+    return replace(column, values=blanked(values, found))
+
+
 def flags(column: Column) -> pl.Series:
     words = text(column).str.to_lowercase()
     column.refuse(~words.is_in(YES + NO), "not a yes or a no. Write 1 or 0.")
     return words.is_in(YES)
 
 
-def numbers(column: Column, decimal: str | None, *, bounds: bool = False) -> pl.Series:
+def numbers(column: Column, notation: Notation, *, bounds: bool = False) -> pl.Series:
     """With `bounds`, a laboratory's `<0.01` is 0.01."""
+    column, decimal = without_missing(column, notation), notation.decimal
     if column.values.dtype.is_numeric() or column.values.dtype == pl.Boolean:
         parsed = column.values.cast(pl.Float64)
     else:

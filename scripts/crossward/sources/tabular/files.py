@@ -32,6 +32,10 @@ class Sheet:
     cells: pl.LazyFrame
     first_row: int = 1  # as an editor or a spreadsheet numbers it
 
+    def place(self, row: int) -> str:
+        """The file and row at which a person finds one of these rows."""
+        return f"{self.name}, row {row}"
+
 
 def folded(name: str) -> str:
     """A name without the differences that people do not see as differences."""

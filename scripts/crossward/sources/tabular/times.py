@@ -6,14 +6,22 @@ from typing import Literal
 
 import polars as pl
 
-from crossward.config.inputs import Site
+from crossward.config.notation import Notation
 from crossward.errors import InputError
 from crossward.sources.tabular.cells import Column, blanked, numbers, text
 
 SECOND = 10**6
 HOUR = 3600 * SECOND
 DAY = 24 * HOUR
-SECONDS_IN = {"days": 86400, "hours": 3600, "minutes": 60, "seconds": 1, "excel": 86400, "unix": 1}
+SECONDS_IN = {
+    "days": 86400,
+    "hours": 3600,
+    "minutes": 60,
+    "seconds": 1,
+    "milliseconds": 0.001,
+    "excel": 86400,
+    "unix": 1,
+}
 EXCEL_1970 = 25569  # a spreadsheet's number for 1970-01-01
 
 PLAIN_NUMBER = r"^[-+−]?[\d.,]*\d(?i:e[-+]?\d+)?$"
@@ -54,27 +62,27 @@ class Times:
     whole_days: bool = False
 
 
-def times(column: Column, site: Site, *, order: str | None = None) -> Times:
+def times(column: Column, notation: Notation, *, order: str | None = None) -> Times:
     """`order` is the order of day and month in the rest of the file, where that shows it."""
     values = column.values
     if isinstance(values.dtype, pl.Duration):
         return Times("elapsed times", values.dt.total_microseconds())
     if isinstance(values.dtype, pl.Datetime) and values.dtype.time_zone:
-        local = values.dt.convert_time_zone(site.timezone or values.dtype.time_zone)
+        local = values.dt.convert_time_zone(notation.timezone or values.dtype.time_zone)
         wall = local.dt.replace_time_zone(None).dt.epoch("us")
         return Times("times with a zone", values.dt.epoch("us"), wall)
     if values.dtype in (pl.Datetime, pl.Date):
         wall = values.cast(pl.Datetime("us"))
-        return _placed(column, wall, None, site, whole_days=values.dtype == pl.Date)
+        return _placed(column, wall, None, notation, whole_days=values.dtype == pl.Date)
     if values.dtype.is_numeric() and values.count():
-        return _from_numbers(column, site)
+        return _from_numbers(column, notation)
     words = text(column)
     words = blanked(words, words == "None")
     if words.null_count() == len(words):
         return Times(None, words.cast(pl.Int64))
     sample = words.drop_nulls().head(100)
     if _mostly(sample, PLAIN_NUMBER) and not _mostly(sample, r"^\d+\.\d+\.\d+$"):
-        return _from_numbers(column, site)
+        return _from_numbers(column, notation)
     if _mostly(sample, DURATION):
         return Times("elapsed times", _durations(column, words))
     offset = None
@@ -84,8 +92,10 @@ def times(column: Column, site: Site, *, order: str | None = None) -> Times:
             {name: _offset(name) for name in zone.drop_nulls().unique()}, return_dtype=pl.Int64
         )
         words = words.str.replace(f" ?{ZONE}$", "").zip_with(zoned, words)
-    wall = _wall_clock(column, words, site.dates or order)
-    return _placed(column, wall, offset, site, whole_days=not words.str.contains(r":|\d{6}$").any())
+    wall = _wall_clock(column, words, notation.dates or order)
+    return _placed(
+        column, wall, offset, notation, whole_days=not words.str.contains(r":|\d{6}$").any()
+    )
 
 
 def day_month_order(words: pl.Series) -> str | None:
@@ -107,23 +117,23 @@ def _offset(zone: str) -> int:
     return (-1 if "-" in zone else 1) * (int(digits[:2]) * 60 + int(digits[2:])) * 60 * SECOND
 
 
-def _from_numbers(column: Column, site: Site) -> Times:
-    count = numbers(column, site.decimal)
-    if site.time_unit is None and count.is_between(EXCEL_1970, 3 * EXCEL_1970).all():
+def _from_numbers(column: Column, notation: Notation) -> Times:
+    count = numbers(column, notation)
+    if notation.time_unit is None and count.is_between(EXCEL_1970, 3 * EXCEL_1970).all():
         column.refuse(
             count.is_not_null(),
             "which looks like a spreadsheet's date. Set the site's `time_unit` to excel, or hours.",
         )
-    count -= EXCEL_1970 if site.time_unit == "excel" else 0
-    seconds = (count * SECONDS_IN[site.time_unit or "hours"]).round()
+    count -= EXCEL_1970 if notation.time_unit == "excel" else 0
+    seconds = (count * SECONDS_IN[notation.time_unit or "hours"]).round()
     column.refuse(
         seconds.abs() > 1e11, "too large. Set the site's `time_unit`, or write it as a date."
     )
     at = seconds.cast(pl.Int64) * SECOND
-    if site.time_unit not in ("excel", "unix"):
+    if notation.time_unit not in ("excel", "unix"):
         return Times("elapsed times", at)
-    utc = pl.zeros(len(at), pl.Int64, eager=True) if site.time_unit == "unix" else None
-    return _placed(column, at.cast(pl.Datetime("us")), utc, site, whole_days=False)
+    utc = pl.zeros(len(at), pl.Int64, eager=True) if notation.time_unit == "unix" else None
+    return _placed(column, at.cast(pl.Datetime("us")), utc, notation, whole_days=False)
 
 
 def _durations(column: Column, words: pl.Series) -> pl.Series:
@@ -175,33 +185,40 @@ def _format(word: str) -> str:
 
 
 def _placed(
-    column: Column, wall: pl.Series, offset: pl.Series | None, site: Site, *, whole_days: bool
+    column: Column,
+    wall: pl.Series,
+    offset: pl.Series | None,
+    notation: Notation,
+    *,
+    whole_days: bool,
 ) -> Times:
     """Turn wall-clock times into instants, by their own offsets or else the site's zone."""
     local = wall.dt.epoch("us")
-    if offset is None and site.timezone is None:
+    if offset is None and notation.timezone is None:
         return Times("times without a zone", local, whole_days=whole_days)
     if offset is None:
         offset = local.clear(len(local))
     at, repeated = local - offset, None
     unzoned = offset.is_null() & local.is_not_null()
-    if site.timezone is None:
+    if notation.timezone is None:
         column.refuse(
             unzoned, "with no zone, where others have one. Set the site's `timezone`, or add it."
         )
         return Times("times with a zone", at, local)
     try:
         early, late = (
-            wall.dt.replace_time_zone(site.timezone, ambiguous=which, non_existent="null")
+            wall.dt.replace_time_zone(notation.timezone, ambiguous=which, non_existent="null")
             for which in ("earliest", "latest")
         )
     except pl.exceptions.PolarsError:
-        raise InputError(f"Unknown `timezone` {site.timezone}. Name one like Asia/Tokyo.") from None
+        raise InputError(
+            f"Unknown `timezone` {notation.timezone}. Name one like Asia/Tokyo."
+        ) from None
     column.refuse(
         unzoned & late.is_null(),
-        f"which the clocks skipped in {site.timezone}. Check the site's `timezone`.",
+        f"which the clocks skipped in {notation.timezone}. Check the site's `timezone`.",
     )
     at, repeated = at.fill_null(late.dt.epoch("us")), unzoned & (early != late)
-    shown = at.cast(pl.Datetime("us", "UTC")).dt.convert_time_zone(site.timezone)
+    shown = at.cast(pl.Datetime("us", "UTC")).dt.convert_time_zone(notation.timezone)
     local = shown.dt.replace_time_zone(None).dt.epoch("us")
     return Times("times with a zone", at, local, repeated, whole_days)
