@@ -6,7 +6,8 @@ import polars as pl
 
 from crossward.config.notation import Notation
 from crossward.errors import InputError
-from crossward.sources.tabular.files import BLANKS, Sheet, folded
+from crossward.sources.tabular.sheet import BLANKS, Sheet, as_text, folded
+from crossward.sources.tabular.workbook import FAULTS, UNCALCULATED
 
 YES, NO = ["1", "1.0", "1,0", "true", "t", "yes", "y"], ["0", "0.0", "0,0", "false", "f", "no", "n"]
 GROUPED = r"^[-+]?[1-9]\d{{0,2}}(\{mark}\d{{3}})+{rest}$"  # 1,234,567
@@ -31,15 +32,26 @@ class Column:
 
 def text(column: Column) -> pl.Series:
     """Trimmed text, null where blank. A whole number reads the same from any kind of file."""
+    words = _trimmed(column)
+    if words.str.starts_with("#").any():
+        column.refuse(
+            words == UNCALCULATED,
+            "a formula that was saved without its value. Open the workbook in Excel and save it.",
+        )
+        column.refuse(
+            words.is_in(FAULTS) | words.str.contains("^#{4,}$"),
+            "a spreadsheet's error. Correct it or, if it means a blank, list it under `missing`.",
+        )
+    return words
+
+
+def _trimmed(column: Column) -> pl.Series:
     values = column.values
     if values.dtype.is_nested() or values.dtype in (pl.Binary, pl.Object, pl.Duration):
         raise InputError(
             f"{column.sheet.name}: {values.name} holds {values.dtype}. Export it as text."
         )
-    words = values.cast(pl.String)
-    if values.dtype.is_float():
-        words = words.str.strip_suffix(".0")
-    words = words.str.strip_chars()
+    words = pl.select(as_text(pl.lit(values), values.dtype).str.strip_chars()).to_series()
     blanks = [spelling for blank in BLANKS for spelling in (blank, blank.lower())]
     return blanked(words, words.is_in(blanks))
 
@@ -61,10 +73,18 @@ def without_missing(column: Column, notation: Notation) -> Column:
     if declared.is_empty():
         return column
     if values.dtype.is_float():
-        found = values.is_in(declared.cast(values.dtype, strict=False).implode())
-    else:
-        found = text(column).str.to_lowercase().is_in(declared.str.to_lowercase().implode())
+        return replace(column, values=blanked(values, _among(values, declared)))
+    words = _trimmed(column)
+    # A date stands for its whole day.
+    days = words.str.replace(r"^(\d+[-/]\w+[-/]\d+)[T ].*", "${1}")
+    found = _among(words.cast(pl.Float64, strict=False), declared).fill_null(False)
+    for spelled in (words, days):
+        found |= spelled.str.to_lowercase().is_in(declared.str.to_lowercase().implode())
     return replace(column, values=blanked(values, found))
+
+
+def _among(values: pl.Series, declared: pl.Series) -> pl.Series:
+    return values.is_in(declared.cast(values.dtype, strict=False).drop_nulls().implode())
 
 
 def flags(column: Column) -> pl.Series:
@@ -88,8 +108,9 @@ def numbers(column: Column, notation: Notation, *, bounds: bool = False) -> pl.S
             parsed = _with_points(column, words, decimal).cast(pl.Float64, strict=False)
             column.refuse(
                 parsed.is_null() & words.is_not_null(),
-                "not a number. Write a plain number, or leave it blank.",
+                "not a number. Correct it or, if it means a blank, list it under `missing`.",
             )
+            parsed = without_missing(replace(column, values=parsed), notation).values
     column.refuse(parsed.is_infinite(), "not a finite number. Correct it, or leave it blank.")
     return parsed.fill_nan(None)
 
