@@ -10,6 +10,7 @@ import pytest
 from crossward.config.channels import dictionary
 from crossward.config.families import RULES, Family, built_in
 from crossward.features.build import at_common_precision, build
+from crossward.sources.units import converted
 
 
 def column(site, **feature):
@@ -122,6 +123,25 @@ def test_bedside_bands(site, score, channel, points):
     values = pl.Series([*map(float, points)], dtype=pl.Float32)
     hours = pl.DataFrame({"admission": 0, "hour": range(len(points)), channel: values})
     assert column((hours, site[1]), transform=score).to_list() == list(points.values())
+
+
+@pytest.mark.parametrize(
+    ("channel", "unit", "decimals", "limits", "last"),
+    [
+        ("Creatinine", "umol/L", 1, [110, 171, 300], 440),
+        ("Bilirubin_total", "umol/L", 1, [20, 33, 102], 204),
+        ("Creatinine", "mg/dL", 3, [1.2, 2, 3.5], 4.9995),
+        ("Bilirubin_total", "mg/dL", 3, [1.2, 2, 6], 11.9995),
+    ],
+)
+def test_sofa_follows_its_table_in_either_unit(site, channel, unit, decimals, limits, last):
+    charted = [step / 10**decimals for step in range(1, 15_000)]
+    values = converted(
+        pl.Series(charted, dtype=pl.Float32), *dictionary()[channel].conversion(unit)
+    )
+    hours = pl.DataFrame({"admission": 0, "hour": range(len(charted)), channel: values})
+    points = [sum(value >= limit for limit in limits) + (value > last) for value in charted]
+    assert column((hours, site[1]), transform="sofa").to_list() == points
 
 
 def test_a_score_adds_its_criteria_and_can_be_averaged(site):

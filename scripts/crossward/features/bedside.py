@@ -4,7 +4,10 @@ from collections.abc import Callable
 
 import polars as pl
 
+from crossward.config.channels import dictionary
+
 Latest = Callable[[str], pl.Expr]  # a channel's latest value
+FLOAT32_ERROR = 2**-23  # as a share of the value
 
 
 def sirs(last: Latest) -> pl.Expr:
@@ -39,13 +42,33 @@ def sofa(last: Latest) -> pl.Expr:
     """Coagulation, liver, kidney and low pressure; without lungs, brain, urine or vasopressors."""
     return _points(
         *(last("Platelets") < limit for limit in (150, 100, 50, 20)),
-        *(last("Bilirubin_total") >= limit for limit in (1.2, 2, 6, 12)),
-        *(last("Creatinine") >= limit for limit in (1.2, 2, 3.5, 5)),
+        *_in_either_unit(last, "Bilirubin_total", {1.2: 20, 2: 33, 6: 102, 12: 204.1}),
+        *_in_either_unit(last, "Creatinine", {1.2: 110, 2: 171, 3.5: 300, 5: 440.1}),
         last("MAP") < 70,
     )
 
 
 SCORES = {"sirs": sirs, "qsofa": qsofa, "news": news, "sofa": sofa}
+
+
+def _in_either_unit(last: Latest, name: str, limits: dict[float, float]) -> list[pl.Expr]:
+    """Sepsis-3's limits in mg/dL, and its limits in µmol/L, which are not their exact equals.
+
+    Values arrive in mg/dL. One that was charted in µmol/L is a round number only in that unit.
+    """
+    value = last(name)
+    conversion = dictionary()[name].conversion("umol/L")
+    assert conversion
+    micromoles = value.cast(pl.Float64) / conversion[1]
+    converted = _is_round(micromoles, 1) & ~_is_round(value.cast(pl.Float64), 3)
+    return [
+        pl.when(converted).then(micromoles.round(1) >= micromolar).otherwise(value >= limit)
+        for limit, micromolar in limits.items()
+    ]
+
+
+def _is_round(value: pl.Expr, decimals: int) -> pl.Expr:
+    return (value - value.round(decimals)).abs() <= value * FLOAT32_ERROR
 
 
 def _beyond(value: pl.Expr, *, at_most: list[float], above: list[float]) -> list[pl.Expr]:
