@@ -21,15 +21,19 @@ RELEASE = Release("open-data", "us-east-1", "study/1.0", len(FILES), DIGEST)
 
 
 class Bucket:
-    """Moto's S3, with a log of requests and a way to cut a file's transfer short."""
+    """Moto's S3, with a log of requests and ways to be busy and to cut a transfer short."""
 
     def __init__(self):
         self.app = DomainDispatcherApplication(lambda _: create_backend_app("s3"))
-        self.requests, self.breaks = [], {}
+        self.requests, self.breaks, self.busy = [], {}, {}
 
     def __call__(self, environ, start_response):
         name = environ["PATH_INFO"].rpartition("/")[2]
         self.requests.append((name, environ.get("HTTP_AUTHORIZATION")))
+        if self.busy.get(name):
+            self.busy[name] -= 1
+            start_response("503 Slow Down", [])
+            return [b"<Error><Code>SlowDown</Code></Error>"]
         body = b"".join(self.app(environ, start_response))
         if self.breaks.get(name):
             self.breaks[name] -= 1
@@ -46,6 +50,7 @@ def environment():
         patch.setenv("no_proxy", "127.0.0.1")
         patch.setenv("AWS_EC2_METADATA_DISABLED", "true")
         patch.setenv("MOTO_S3_DEFAULT_MAX_KEYS", "5")  # so that the listing has pages
+        patch.setattr("crossward.sources.download.FIRST_PAUSE", 0)
         yield
 
 
@@ -67,7 +72,7 @@ def served(environment):
 
 @pytest.fixture
 def bucket(served):
-    served.requests, served.breaks = [], {}
+    served.requests, served.breaks, served.busy = [], {}, {}
     return served
 
 
@@ -95,6 +100,34 @@ def test_a_passing_break_is_retried(tmp_path, bucket):
     download(tmp_path, PART, endpoint=bucket.endpoint, release=RELEASE)
     assert contents(tmp_path) == FILES
     assert bucket.fetched().count("p03.psv") == 3
+
+
+def test_a_busy_server_is_outlasted(tmp_path, bucket):
+    bucket.busy = {"p03.psv": 7, RELEASE.bucket: 3}
+    download(tmp_path, PART, endpoint=bucket.endpoint, release=RELEASE)
+    assert contents(tmp_path) == FILES
+    assert bucket.fetched().count("p03.psv") == 8
+
+
+def test_a_server_that_stays_busy_ends_in_a_refusal(tmp_path, bucket):
+    bucket.busy["p03.psv"] = 99
+    with pytest.raises(InputError, match=r"SlowDown.*Run again to resume"):
+        download(tmp_path, PART, endpoint=bucket.endpoint, release=RELEASE)
+
+
+@pytest.mark.parametrize("variable", ["AWS_ENDPOINT_URL", "AWS_ENDPOINT_URL_S3"])
+def test_an_ambient_endpoint_is_named(tmp_path, bucket, closed_port, monkeypatch, capsys, variable):
+    monkeypatch.setenv("AWS_IGNORE_CONFIGURED_ENDPOINT_URLS", "false")
+    monkeypatch.delenv("AWS_ENDPOINT_URL_S3", raising=False)
+    monkeypatch.setenv(variable, closed_port)
+    with pytest.raises(InputError, match=r"AWS_ENDPOINT_URL.* to 127.0.0.1.*Could not download"):
+        download(tmp_path, PART, release=RELEASE)
+    monkeypatch.setenv(variable, bucket.endpoint)
+    with pytest.raises(InputError, match=r"AWS_ENDPOINT_URL.*lists 12 files"):
+        download(tmp_path, PART, release=replace(RELEASE, files=13))
+    capsys.readouterr()
+    download(tmp_path, PART, release=RELEASE)
+    assert "AWS_ENDPOINT_URL" in capsys.readouterr().err
 
 
 def test_a_download_that_breaks_off_resumes(tmp_path, bucket):

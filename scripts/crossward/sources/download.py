@@ -1,17 +1,23 @@
 """Fetch PhysioNet 2019 from its public bucket. Nothing else in Crossward uses the network."""
 
 import hashlib
+import random
 import re
+import sys
+import time
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
+from urllib.parse import urlsplit
 
 import boto3
 import yaml
 from botocore import UNSIGNED
 from botocore.config import Config
 from botocore.exceptions import BotoCoreError, ClientError
+from botocore.exceptions import ConnectionError as NoConnection
 from tqdm import tqdm
 
 from crossward.errors import InputError
@@ -19,9 +25,12 @@ from crossward.paths import RESOURCES
 from crossward.storage import whole
 
 THREADS = 32  # the files are tiny, so the time goes on round trips
-ATTEMPTS = 3  # for each file; the client does not retry a body that breaks off
+ATTEMPTS = 8  # for each request
+FIRST_PAUSE = 0.25  # seconds; it doubles with each attempt
 RECORD = re.compile(r"\w+\.psv")
 LOCAL_COPY = "point at a local copy with `--config data=DIR`"
+
+Reply = TypeVar("Reply")
 
 
 @dataclass(frozen=True)
@@ -50,21 +59,27 @@ def download(
     release, target = release or published(part), folder / part
     if not _flaw(target, release):
         return target
+    detour = ""
     try:
-        _fetch(_client(release, endpoint), release, target)
+        client = _client(release, endpoint)
+        if detour := _detour(client, _client(release, endpoint, configured=False)):
+            print(detour.strip(), file=sys.stderr)
+        _fetch(client, release, target)
     except (BotoCoreError, ClientError) as error:
         raise InputError(
-            f"Could not download {part} from s3://{release.bucket} ({error}). "
+            f"{detour}Could not download {part} from s3://{release.bucket} ({error}). "
             f"Run again to resume, or {LOCAL_COPY}."
         ) from None
+    except InputError as error:
+        raise InputError(f"{detour}{error}") from None
     except OSError as error:
         raise InputError(f"Could not write to {target}: {error.strerror}.") from None
     if flaw := _flaw(target, release):
-        raise InputError(f"{target} {flaw}. Delete it and run again, or {LOCAL_COPY}.")
+        raise InputError(f"{detour}{target} {flaw}. Delete it and run again, or {LOCAL_COPY}.")
     return target
 
 
-def _client(release: Release, endpoint: str | None) -> Any:
+def _client(release: Release, endpoint: str | None, *, configured: bool = True) -> Any:
     # Unsigned, with a region and fixed defaults: it never looks for credentials or a cloud host.
     config = Config(
         signature_version=UNSIGNED,
@@ -72,10 +87,22 @@ def _client(release: Release, endpoint: str | None) -> Any:
         defaults_mode="standard",
         connect_timeout=2,
         read_timeout=10,
-        retries={"mode": "standard", "total_max_attempts": 2},
+        retries={"mode": "standard", "total_max_attempts": 1},
         max_pool_connections=THREADS,
+        **({} if configured else {"ignore_configured_endpoint_urls": True}),
     )
     return boto3.Session().client("s3", endpoint_url=endpoint, config=config)
+
+
+def _detour(client: Any, direct: Any) -> str:
+    """A notice, where this computer's settings send the download to another server."""
+    if client.meta.endpoint_url == direct.meta.endpoint_url:
+        return ""
+    server = urlsplit(client.meta.endpoint_url).netloc.rpartition("@")[2]  # without a password
+    return (
+        f"AWS_ENDPOINT_URL, or a like setting of AWS's, sends the download to {server}. "
+        "To use PhysioNet's own bucket, set AWS_IGNORE_CONFIGURED_ENDPOINT_URLS=true. "
+    )
 
 
 def _fetch(client: Any, release: Release, target: Path) -> None:
@@ -83,7 +110,7 @@ def _fetch(client: Any, release: Release, target: Path) -> None:
     pages = client.get_paginator("list_objects_v2").paginate(Bucket=release.bucket, Prefix=prefix)
     etags = {
         name: entry["ETag"].strip('"')
-        for page in pages
+        for page in _patiently(lambda: list(pages), listed=False)
         for entry in page.get("Contents", [])
         if RECORD.fullmatch(name := entry["Key"].removeprefix(prefix))
     }
@@ -97,7 +124,10 @@ def _fetch(client: Any, release: Release, target: Path) -> None:
         file = target / name
         if file.exists() and _md5(file) == etags[name]:
             return
-        content = _get(client, release.bucket, prefix + name)
+        content = _patiently(
+            lambda: client.get_object(Bucket=release.bucket, Key=prefix + name)["Body"].read(),
+            listed=True,
+        )
         with whole(file) as scratch:
             scratch.write_bytes(content)
 
@@ -105,13 +135,21 @@ def _fetch(client: Any, release: Release, target: Path) -> None:
         list(tqdm(pool.map(fetch, etags), target.name, len(etags), unit="file"))
 
 
-def _get(client: Any, bucket: str, key: str, attempts: int = ATTEMPTS) -> bytes:
-    try:
-        return client.get_object(Bucket=bucket, Key=key)["Body"].read()
-    except BotoCoreError:
-        if attempts == 1:
-            raise
-        return _get(client, bucket, key, attempts - 1)
+def _patiently(request: Callable[[], Reply], *, listed: bool) -> Reply:
+    """Outlast a busy server and a broken transfer. Before anything is `listed`, no connection
+    means that the computer is offline, which is said at once."""
+    for attempt in range(ATTEMPTS - 1):
+        try:
+            return request()
+        except ClientError as error:
+            status = error.response["ResponseMetadata"]["HTTPStatusCode"]
+            if status < 500 and status != 429:
+                raise
+        except BotoCoreError as error:
+            if isinstance(error, NoConnection) and not listed:
+                raise
+        time.sleep(FIRST_PAUSE * 2**attempt * random.uniform(0.5, 1))
+    return request()
 
 
 def _md5(file: Path) -> str:
