@@ -19,7 +19,7 @@ REWRITES = {  # in order, toward one of DATES, a space, and one of CLOCKS
     r"(?i)\b(sep)t\b\.?|\b(jan|feb|mar|apr|jun|jul|aug|sep|oct|nov|dec)\.( )": "${1}${2}${3}",
     r"^(\d{4}) ?[年년] ?(\d+) ?[月월] ?(\d+) ?[日일] ?": "${1}-${2}-${3} ",
     r"(?i)(\d) ?([ap])\.? ?m\b\.?": "${1} ${2}M",
-    r"(?i),? (?:at|@|-) |, (\d\d?[:.h]\d\d)": " ${1}",
+    r"(?i),? (?:at|@|-) |, (\d\d?(?:[:.h]\d\d| [AP]M))": " ${1}",
     r"^([A-Za-z]+ \d+) (\d+:[\d:.]+(?: [AaPp]M)?)( \S+)? (\d{4})$": "${1} ${4} ${2}${3}",
     rf"^(\d\d?:[\d:]+(?: [AaPp]M)?),? {DATE}$": "${2} ${1}",
     rf"^({DIGITS_ONLY})(\d{{4}})": "${1} ${2}",
