@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from crossward.config.base import Section, as_list
+from crossward.config.base import Names, Section, as_list
 
 
 def _named_after_themselves(given: Any) -> Any:
@@ -13,6 +13,21 @@ def _named_after_themselves(given: Any) -> Any:
 
 def _column_alone(given: Any) -> Any:
     return {"column": given} if isinstance(given, str | int) else given
+
+
+def _columns_alone(given: Any) -> Any:
+    return list(map(_column_alone, given)) if isinstance(given, list) else _column_alone(given)
+
+
+class Coded(Section):
+    """A fact that long data gives as a row, in place of a column: `{code: MEDS_DEATH}`."""
+
+    code: Names
+    """The rows' code. The fact is the row's time, its value, or the code's part after `//`."""
+
+
+Fact = str | Coded
+Joined = str | Annotated[list[str], Field(min_length=1)]  # several columns, read as one
 
 
 class Label(Section):
@@ -49,11 +64,17 @@ class Long(Section):
     """The column that says what was measured."""
     value: str
     """The column of numbers."""
+    unit: str | None = None
+    """The column of each row's unit. A unit declared for a channel's code overrides it."""
+    units: dict[str, str] = Field({})
+    """What that column's values mean, where they are not a channel's units: `{bpm: /min}`."""
 
 
 Renames = Annotated[dict[str, str | None], BeforeValidator(_named_after_themselves)]
 Channels = Annotated[
-    dict[str, Annotated[ChannelColumn | None, BeforeValidator(_column_alone)]],
+    dict[
+        str, Annotated[ChannelColumn | list[ChannelColumn] | None, BeforeValidator(_columns_alone)]
+    ],
     BeforeValidator(_named_after_themselves),
 ]
 
@@ -61,17 +82,19 @@ Channels = Annotated[
 class Columns(Section):
     """The user's column names. Letter case, spaces and underscores do not matter."""
 
-    admission: str = "admission"
-    """The id of a stay. It is read as text, and belongs to its site."""
-    time: str = "time"
-    """When a row was scored or measured: a timestamp, or the time since the stay began."""
-    onset: str = "onset"
+    admission: Joined = "admission"
+    """The id of a stay. It is text, and belongs to its site. A list of columns makes one id."""
+    time: Joined = "time"
+    """When a row was scored or measured: a timestamp, `[date, time]`, or time since the start."""
+    onset: Fact = "onset"
     """When the outcome began. Blank or absent means no event."""
     label: Label | None = None
     """An hourly label and its lead, in place of `onset`."""
-    admitted: str | None = None
+    treated: Fact | None = None
+    """When staff first acted. The earliest time counts, and blank means never."""
+    admitted: Fact | None = None
     """When the stay began. Without it, a stay begins at its first row."""
-    discharged: str | None = None
+    discharged: Fact | None = None
     """When the stay ended. Without it, a stay ends at its last row."""
     hospital_admitted: str | None = None
     """When the patient came to hospital, where that precedes the stay."""
@@ -79,9 +102,11 @@ class Columns(Section):
     """The id of a patient, so that splits and resamples keep each patient whole."""
     unit: str | dict[str, str] | None = None
     """The ward or unit; or a 0/1 column for each, as in `{MICU: Unit1, SICU: Unit2}`."""
-    age: str | None = None
+    age: Fact | None = None
     """Age in years."""
-    sex: str | None = None
+    born: Fact | None = None
+    """The date or year of birth, in place of `age`."""
+    sex: Fact | None = None
     """Sex. `F`, `M`, `female` and `male` are understood; a site's `sex_codes` gives others."""
     subgroups: Renames = Field({})
     """Columns to break results down by: a list, or a map from our name to the column."""
@@ -90,15 +115,21 @@ class Columns(Section):
     scores: Renames = Field({})
     """A map from a given model's `column` to this site's name for it."""
     channels: Channels = Field({})
-    """Measurements: a list, or a map from a channel to its column and unit."""
+    """Measurements: a list, or a map from a channel to its column and unit, or to several."""
     long: Long | None = None
-    """The code and value columns, where `path` holds long data."""
+    """The code and value columns of the tables that hold long data."""
 
     @model_validator(mode="after")
     def _one_outcome(self) -> "Columns":
         if self.label and self.onset != "onset":
             raise ValueError("map either `onset` or `label`, not both")
+        if self.age and self.born:
+            raise ValueError("map either `age` or `born`, not both")
         return self
+
+    def sources(self, channel: str) -> list[ChannelColumn]:
+        """The columns or codes that feed a channel."""
+        return as_list(self.channels[channel] or [])
 
     def overridden(self, by: "Columns") -> "Columns":
         """These columns under a site's own. Maps merge by key, and `null` unmaps."""
@@ -107,6 +138,9 @@ class Columns(Section):
             merged["onset"] = by.onset
         elif "onset" in by.model_fields_set:
             merged["label"] = None
+        for one, other in (("age", "born"), ("born", "age")):
+            if getattr(by, one):
+                merged[other] = None
         for key in ("subgroups", "covariates", "scores", "channels"):
             both = getattr(self, key) | getattr(by, key)
             merged[key] = {name: column for name, column in both.items() if column}

@@ -1,18 +1,22 @@
 """Sites and their files."""
 
-import codecs
 import zipfile
-from pathlib import Path
-from typing import Annotated, Any, Literal
-from zoneinfo import ZoneInfo
+from datetime import date
+from pathlib import Path, PurePath
+from typing import Annotated, Any, Literal, get_args
 
-from pydantic import BeforeValidator, Field, field_validator, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
-from crossward.config.base import Section, as_list
+from crossward.config.base import Names, Section, as_list
 from crossward.config.columns import Columns
+from crossward.config.notation import Notation
 from crossward.config.simulation import Simulation
+from crossward.config.tables import File, Files, Lookup, Paths, Role
+from crossward.config.where import Where
 
-__all__ = ["Columns", "File", "Outcome", "Range", "Site"]
+__all__ = ["Columns", "File", "Outcome", "Site"]
+
+WITHHELD = "withheld"
 
 
 class Outcome(Section):
@@ -26,73 +30,41 @@ class Outcome(Section):
     """`exclude` drops everything from onset on; `challenge` counts it as the Challenge does."""
 
 
-class Range(Section):
-    """A range of numbers, with both ends included."""
-
-    min: float | None = None
-    """The least."""
-    max: float | None = None
-    """The greatest."""
-
-
-def _values_or_range(given: Any) -> Any:
-    if isinstance(given, dict):
-        return Range(**given)
-    return given if isinstance(given, Range) else [str(value) for value in as_list(given)]
-
-
-Where = dict[str, Annotated[list[str] | Range, BeforeValidator(_values_or_range)]]
-
-
-class File(Section):
-    """A further table of a site. A bare path stands for `path`."""
-
-    path: str
-    """Its file, relative to `data`, else to the config file."""
-    sheet: str | None = None
-    """Its sheet, where several in a workbook would fit."""
-    where: Where = Field({})
-    """Read only rows with these values, as in `{Type: Sepsis}`."""
-    admission: str | None = None
-    """Its id column, where that differs from the one in `columns`."""
-    time: str | None = None
-    """Its time column, where that differs from the one in `columns`."""
-
-
-OptionalFile = Annotated[
-    File | None, BeforeValidator(lambda given: {"path": given} if isinstance(given, str) else given)
-]
-
-
-class Site(Section):
-    """One source of admissions, usually a hospital."""
+class Site(Notation):
+    """One source of admissions, usually a hospital. Each key for a table also takes a list."""
 
     format: Literal["table", "physionet", "simulated"] = "table"
     """How to read it. A site with `simulate` needs none."""
-    path: str | None = None
-    """Its file or folder, relative to `data`, else to the config file."""
+    path: Paths = None
+    """Its timed scores or measurements: a file or folder, under `data` or beside the config."""
     sheet: str | None = None
     """Its sheet, where several in a workbook would fit."""
     where: Where = Field({})
     """Read only rows with these values: `{hospital: North}`, a list, or `{id: {min: 100001}}`."""
-    outcomes: OptionalFile = None
-    """Onsets or hourly labels, where they are in a file of their own."""
-    admissions: OptionalFile = None
-    """A file with one row an admission: its times, patient, unit, age and so on."""
-    predictions: OptionalFile = None
-    """Scores, where they are not in `path`. For `physionet`, a folder or zip of `.psv` files."""
+    outcomes: Files = None
+    """Onsets or hourly labels, where they are in a table of their own."""
+    admissions: Files = None
+    """One row a stay: its times, patient, unit, age and so on. Its `where` picks the stays."""
+    predictions: Files = None
+    """Scores that are not in `path`. For `physionet`, a folder or zip of `.psv` files."""
+    patients: Files = None
+    """One row a patient, linked by `columns.patient`: sex, birth date and so on."""
+    transfers: Files = None
+    """One row for each move: the stay, the time, and the unit that the patient came to."""
+    treatments: Files = None
+    """What staff did, for `columns.treated`. Its `where` picks the rows that count as acting."""
+    lookups: Annotated[list[Lookup], BeforeValidator(as_list)] = Field([])
+    """Tables that add columns to the others, for `where` or `columns` to name."""
     columns: Columns = Columns()
     """Overrides of the top-level `columns`."""
-    timezone: str | None = None
-    """The zone of times without an offset, such as `America/Chicago`."""
-    dates: Literal["day_first", "month_first"] | None = None
-    """How to read `03/04/2026`, where the file does not settle it."""
-    time_unit: Literal["days", "hours", "minutes", "seconds", "excel", "unix"] | None = None
-    """What times that are plain numbers count; hours by default. `excel` and `unix` are dates."""
-    decimal: Literal["point", "comma"] | None = None
-    """How to read `1,234`, where the column does not settle it."""
-    encoding: str = "utf-8"
-    """The encoding of text files, such as `cp1252` or `utf-16`."""
+    since: date | None = None
+    """The first day that the data covers in full. Stays that began earlier are left out."""
+    until: date | None = None
+    """The last day that the data covers in full. Follow-up ends with it."""
+    follow_up: float | None = Field(None, gt=0)
+    """Follow each stay for at most this many hours, where the data ends there for every stay."""
+    trusted: Names = Field([])
+    """Columns whose values look implausible but are right, and so are not refused."""
     sex_codes: dict[Literal["female", "male"], str] = Field({})
     """How sex is coded, as in `{female: 0, male: 1}`."""
     public: bool = False
@@ -119,24 +91,11 @@ class Site(Section):
             for key, field in type(self).model_fields.items():
                 if key not in usable and getattr(self, key) != field.default:
                     raise ValueError(f"`{key}` does not apply to a {self.format} site; remove it")
+            if isinstance(self.path, list) or isinstance(self.predictions, list):
+                raise ValueError(f"a {self.format} site takes one path, not a list")
+        if self.since and self.until and self.since > self.until:
+            raise ValueError("`since` is later than `until`")
         return self
-
-    @field_validator("timezone")
-    @classmethod
-    def _known_zone(cls, zone: str | None) -> str | None:
-        try:
-            return zone and ZoneInfo(zone).key
-        except (KeyError, ValueError, OSError):
-            raise ValueError(f"unknown time zone {zone!r}; name one like Europe/Paris") from None
-
-    @field_validator("encoding")
-    @classmethod
-    def _known_encoding(cls, encoding: str) -> str:
-        try:
-            "".encode(encoding)
-        except LookupError:
-            raise ValueError(f"unknown encoding {encoding!r}; name one like cp1252") from None
-        return codecs.lookup(encoding).name
 
     @property
     def channels(self) -> list[str] | None:
@@ -151,24 +110,57 @@ class Site(Section):
         def under(path: str) -> str:
             return str(Path(folder or "").expanduser() / Path(path).expanduser())
 
+        def placed(file: File) -> File:
+            inherited = Notation.model_fields.keys() - file.model_fields_set
+            own = {key: getattr(self, key) for key in inherited}
+            return file.model_copy(update=own | {"path": under(file.path)})
+
         merged = columns.overridden(self.columns)
         changes: dict[str, Any] = {
             "columns": merged if self.format == "table" else Columns(scores=merged.scores),
-            "path": self.path and under(self.path),
+            "lookups": [own.model_copy(update={"path": under(own.path)}) for own in self.lookups],
         }
-        for key, file in self._further_files().items():
-            changes[key] = file.model_copy(update={"path": under(file.path)})
+        for role in get_args(Role):
+            given = getattr(self, role)
+            if isinstance(given, list):
+                changes[role] = list(map(placed, given))
+            elif given:
+                changes[role] = under(given) if isinstance(given, str) else placed(given)
         return self.model_copy(update=changes)
+
+    def tables(self) -> list[tuple[Role, File]]:
+        """Each table of a resolved site, with the key that it is given under."""
+        found = []
+        for role in get_args(Role):
+            for file in as_list(getattr(self, role) or []):
+                if isinstance(file, str):
+                    notation = {key: getattr(self, key) for key in Notation.model_fields}
+                    file = File(path=file, sheet=self.sheet, **notation)
+                found.append((role, file))
+        return found
 
     def files(self) -> list[str]:
         """Every file or folder that reading it opens."""
-        first = str(self.records()[0]) if self.format == "physionet" else self.path
-        further = [file.path for file in self._further_files().values()]
-        return list(dict.fromkeys([first, *further])) if first else []
+        paths = [file.path for _, file in self.tables()] + [own.path for own in self.lookups]
+        if self.format == "physionet":
+            paths[0] = str(self.records()[0])
+        return list(dict.fromkeys(paths))
+
+    def shareable(self, *, open: bool) -> dict[str, Any]:
+        """Its config without folders and, unless it is `open`, without values that may be ids."""
+        site = self.model_dump(mode="json")
+        tables = (as_list(site[key]) for key in (*get_args(Role), "lookups"))
+        for file in [site, *(file for own in tables for file in own if isinstance(file, dict))]:
+            if isinstance(file["path"], str):
+                file["path"] = PurePath(file["path"]).name
+            if not open and "where" in file:
+                file["where"] = dict.fromkeys(file["where"], WITHHELD)
+                file["missing"] = file["missing"] and WITHHELD
+        return site
 
     def records(self) -> tuple[Path, str]:
         """The folder or zip that holds a `physionet` site's files, and their folder inside it."""
-        path = Path(self.path or "")
+        path = Path(str(self.path))
         for candidate in (path, Path(f"{path}.zip")):
             if candidate.exists():
                 return candidate, ""
@@ -176,10 +168,6 @@ class Site(Section):
             if archive.is_file() and _holds_folder(archive, path.name):
                 return archive, path.name
         return path, ""
-
-    def _further_files(self) -> dict[str, File]:
-        keys = ("outcomes", "admissions", "predictions")
-        return {key: file for key in keys if (file := getattr(self, key))}
 
 
 def _holds_folder(archive: Path, name: str) -> bool:

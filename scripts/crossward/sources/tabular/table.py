@@ -5,7 +5,8 @@ from difflib import get_close_matches
 
 import polars as pl
 
-from crossward.config.inputs import Range, Site, Where
+from crossward.config.inputs import Site
+from crossward.config.where import Match, Where
 from crossward.errors import InputError
 from crossward.sources.tabular import cells
 from crossward.sources.tabular.cells import Column
@@ -155,9 +156,9 @@ class Table:
             self.other_ids = ids.filter(~ids.is_in(self.frame["id"].unique().implode()))
 
 
-def _matches(column: Column, wanted: list[str] | Range, site: Site) -> pl.Series:
+def _matches(column: Column, wanted: list[str] | Match, site: Site) -> pl.Series:
     words = cells.text(column)
-    if isinstance(wanted, Range):
+    if isinstance(wanted, Match):
         number = cells.numbers(column, site.decimal)
         low = -float("inf") if wanted.min is None else wanted.min
         return number.is_between(low, float("inf") if wanted.max is None else wanted.max)
