@@ -4,7 +4,7 @@ Time is in hours from the start of the stay. Hour `k` covers `(k - 1, k]` and is
 so binning never moves a value earlier; hour 0 holds only what is stamped at the very start.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import polars as pl
 
@@ -23,6 +23,8 @@ ADMISSIONS = pl.Schema(
         "age": pl.Float64(),
         "hours_in_hospital": pl.Float64(),  # before the stay began
         "admitted": pl.Datetime("us"),  # local time; null where the data has no calendar
+        "treated": pl.Float64(),  # when staff first acted, which may be negative; null is never
+        "open": pl.Boolean(),  # the stay had not ended when the data did
     }
 )
 
@@ -30,7 +32,17 @@ ADMISSIONS = pl.Schema(
 # Also one Float32 column a channel and `score:<column>` (Float64); null where nothing was recorded.
 HOURS = pl.Schema({"admission": pl.UInt32, "hour": pl.Int32})
 
-# What was read, left out and kept, in order. `action` is read, left out, noted or kept.
+# Each given score that counts, at its own time, sorted by column, admission and time.
+# The highest of those in an hour is that hour's `score:<column>`.
+GIVEN_SCORES = pl.Schema(
+    {"admission": pl.UInt32, "column": pl.String, "time": pl.Float64, "score": pl.Float64}
+)
+
+# The unit from each time on, sorted. An admission's first row is no later than its first hour.
+TRANSFERS = pl.Schema({"admission": pl.UInt32, "time": pl.Float64, "unit": pl.String})
+
+# What was read, left out and kept, in order. `action` is read, left out, noted, kept or caution.
+# A caution's `reason` is a sentence for the first screen, and its counts are zero.
 FLOW = pl.Schema(
     {
         "site": pl.String,
@@ -38,6 +50,7 @@ FLOW = pl.Schema(
         "reason": pl.String,
         "admissions": pl.Int64,
         "rows": pl.Int64,
+        "cases": pl.Boolean,  # whether it counts only admissions with an event, or their rows
     }
 )
 
@@ -96,3 +109,5 @@ class SiteData:
     admissions: pl.DataFrame
     hours: pl.DataFrame
     flow: pl.DataFrame
+    scores: pl.DataFrame = field(default_factory=GIVEN_SCORES.to_frame)
+    transfers: pl.DataFrame = field(default_factory=TRANSFERS.to_frame)

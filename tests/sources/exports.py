@@ -33,7 +33,7 @@ def read_text(folder, content, **settings):
 def counted(data, words):
     """The admissions and rows of the one step of the flow whose reason has these words."""
     (step,) = [step for step in data.flow.rows() if words in step[2]]
-    return step[3:]
+    return step[3:5]
 
 
 def scores_by_hour(data):

@@ -26,8 +26,8 @@ class Coded(Section):
     """The rows' code. The fact is the row's time, its value, or the code's part after `//`."""
 
 
-Fact = str | Coded
 Joined = str | Annotated[list[str], Field(min_length=1)]  # several columns, read as one
+Fact = Joined | Coded
 
 
 class Label(Section):

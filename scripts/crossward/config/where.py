@@ -15,7 +15,7 @@ Values = Annotated[list[str | None], BeforeValidator(_spelled)]  # null stands f
 
 
 class Match(Section):
-    """A test of a cell, in place of a list of values. Every key given must hold; case is ignored."""
+    """A test of a cell, in place of a list of values. Every key must hold; case is ignored."""
 
     min: float | None = None
     """The least number."""

@@ -5,8 +5,9 @@ from pathlib import Path
 import polars as pl
 
 from crossward.config.channels import dictionary
-from crossward.schemas import ADMISSIONS, FLOW, HOURS, UNRECORDED, SiteData
+from crossward.schemas import ADMISSIONS, HOURS, UNRECORDED, SiteData
 from crossward.sources import archive
+from crossward.sources.flow import Flow
 
 LABEL_LEAD = 6  # hours by which SepsisLabel turns on before onset
 MAX_HOUR = 10**6
@@ -63,6 +64,8 @@ def _admissions(records: pl.DataFrame) -> pl.DataFrame:
         age="Age",
         hours_in_hospital=0 - pl.col("HospAdmTime"),
         admitted=None,
+        treated=None,
+        open=False,
     )
     return admissions.select(*ADMISSIONS).cast(ADMISSIONS)
 
@@ -70,9 +73,12 @@ def _admissions(records: pl.DataFrame) -> pl.DataFrame:
 def _flow(name: str, rows: pl.DataFrame) -> pl.DataFrame:
     admission = rows["admission"]
     unknown = rows.select(pl.col("admission").filter(FIRST_ROW & (LABEL == 1))).to_series()
-    steps = [(name, "read", "records in .psv files", admission.n_unique(), rows.height)]
-    if len(unknown):
-        reason = f"positive from the first row, so onset is taken as {LABEL_LEAD} hours later"
-        hours = int(admission.is_in(unknown.implode()).sum())
-        steps.append((name, "noted", reason, len(unknown), hours))
-    return pl.DataFrame(steps, FLOW, orient="row")
+    flow = Flow(name)
+    flow.read("records in .psv files", admissions=admission.n_unique(), rows=rows.height)
+    flow.noted(
+        f"positive from the first row, so onset is taken as {LABEL_LEAD} hours later",
+        admissions=len(unknown),
+        rows=admission.is_in(unknown.implode()).sum(),
+        cases=True,
+    )
+    return flow.table()

@@ -4,7 +4,8 @@ import numpy as np
 import polars as pl
 
 from crossward.config.simulation import Simulation
-from crossward.schemas import FLOW, SCORE, SiteData
+from crossward.schemas import SCORE, SiteData
+from crossward.sources.flow import Flow
 from crossward.sources.simulated import patients, vendor
 from crossward.sources.simulated.charting import QUANTITIES, Chart, Readings
 from crossward.sources.simulated.course import Timeline, unfold
@@ -33,10 +34,9 @@ def simulate(simulation: Simulation, name: str = "simulated") -> SiteData:
             VENDOR: score,
         }
     )
-    flow = [(name, "read", "simulated admissions", simulation.admissions, rows)]
-    return SiteData(
-        patients.table(admitted, simulation), hours, pl.DataFrame(flow, FLOW, orient="row")
-    )
+    flow = Flow(name)
+    flow.read("simulated admissions", admissions=simulation.admissions, rows=rows)
+    return SiteData(patients.table(admitted, simulation), hours, flow.table())
 
 
 def _column(readings: Readings, rows: int) -> pl.Series:

@@ -90,5 +90,7 @@ def table(patients: Patients, simulation: Simulation) -> pl.DataFrame:
         "age": patients.age.round(simulation.precision),
         "hours_in_hospital": patients.hours_in_hospital.round(1),
         "admitted": None,
+        "treated": None,
+        "open": False,
     }
     return pl.DataFrame(columns, nan_to_null=True).cast(ADMISSIONS)

@@ -4,70 +4,91 @@ import numpy as np
 import polars as pl
 
 from crossward.config.channels import Channel
-from crossward.schemas import HOURS, SCORE
+from crossward.errors import InputError
+from crossward.schemas import GIVEN_SCORES, HOURS, SCORE
 from crossward.sources.flow import KEPT, Flow
-from crossward.sources.tabular.rows import Rows
+from crossward.sources.tabular.repeats import repeated
+from crossward.sources.tabular.table import Table
 from crossward.sources.tabular.times import HOUR
 from crossward.sources.units import impossible
 
 
 def bin_hours(
-    stays: pl.DataFrame, timed: list[Rows], channels: dict[str, Channel], flow: Flow
-) -> pl.DataFrame:
-    """Every hour of `stays`, with its highest score and each channel's last value.
-
-    A row whose `admission` is null does not count; the others' is their row of `stays`.
-    """
-    length, first = stays["length"].to_numpy(), stays["first"].to_numpy()
-    size = int(length.sum())
-    slot_of_hour_0 = np.cumsum(length) - length - first
-    admission = np.repeat(np.arange(stays.height, dtype=np.uint32), length)
+    stays: pl.DataFrame, tables: list[Table], channels: dict[str, Channel], flow: Flow
+) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """Every kept stay's hours, with the highest score and last value in each; and the scores."""
+    kept = stays["kept"].to_numpy()
+    length = np.where(kept, stays["length"].fill_null(0).to_numpy(), 0)
+    start, size = stays["start"].to_numpy(), int(length.sum())
+    slot_of_hour_0 = np.cumsum(length) - length - stays["first"].fill_null(0).to_numpy()
+    number = (np.cumsum(kept) - 1).astype(np.uint32)
     hours = {
-        "admission": pl.Series(admission),
-        "hour": pl.Series(np.arange(size) - slot_of_hour_0[admission]).cast(HOURS["hour"]),
+        "admission": pl.Series(np.repeat(number, length)),
+        "hour": pl.Series(np.arange(size) - np.repeat(slot_of_hour_0, length)).cast(HOURS["hour"]),
     }
-    filled, rows = np.zeros(size, bool), 0
-    for part in timed:
-        frame = part.table.frame
-        counts = frame["admission"].is_not_null().to_numpy()
-        stay, at = frame["admission"].fill_null(0).to_numpy(), frame["at"].to_numpy()
-        slots = slot_of_hour_0[stay] - (stays["start"].to_numpy()[stay] - at) // HOUR
+    filled, rows, placed = np.zeros(size, bool), 0, []
+    for table in tables:
+        counts = (table.frame["inside"] & table.frame["mapped"]).to_numpy()
+        stay = table.frame["admission"].fill_null(0).to_numpy()
+        elapsed = table.frame["at"].fill_null(0).to_numpy() - start[stay]
+        slots = slot_of_hour_0[stay] - (-elapsed // HOUR)
         filled[slots[counts]] = True
         rows += int(counts.sum())
-        for name in list(part.measures):
-            measure = part.measures.pop(name)  # frees each as its hourly column is made
-            measure = measure.filter(counts[measure["index"].to_numpy()])
-            index, value = measure["index"].to_numpy(), measure["value"].to_numpy()
-            if not name.startswith(SCORE):
-                stray = impossible(measure["value"], channels[name]).to_numpy()
-                last = _last_of_each_hour(slots[index], at[index], stray, size, flow)
-                index, value = index[last], value[last]
-            highest = np.full(size, np.nan, value.dtype)
-            np.fmax.at(highest, slots[index], value)
-            hours[name] = pl.Series(highest, nan_to_null=True)
+        placed.append((table, counts, slots, elapsed))
+
+    scores = [GIVEN_SCORES.to_frame()]
+    for name in sorted({name for table in tables for name in table.measures}):
+        parts = []
+        for place, (table, counts, slots, elapsed) in enumerate(placed):
+            if name in table.measures:
+                measure = table.measures.pop(name)  # frees each as its hourly column is made
+                measure = measure.filter(counts[measure["index"].to_numpy()])
+                index = measure["index"].to_numpy()
+                own = {"slot": slots[index], "at": elapsed[index], "value": measure["value"]}
+                parts.append(pl.DataFrame(own).with_columns(table=pl.lit(place, pl.UInt16)))
+        values = pl.concat(parts)
+        if name.startswith(SCORE):
+            values = values.with_columns(admission=hours["admission"].gather(values["slot"]))
+            values = _fresh_scores(name.removeprefix(SCORE), values, tables, int(kept.sum()), flow)
+            time = values["at"].to_numpy() / HOUR
+            column = pl.lit(name.removeprefix(SCORE))
+            scores.append(values.select("admission", column=column, time=time, score="value"))
+        else:
+            stray = impossible(values["value"], channels[name]).to_numpy()
+            slot, at = values["slot"].to_numpy(), values["at"].to_numpy()
+            values = values.filter(_last_of_each_hour(slot, at, stray, size, flow))
+        value = values["value"].to_numpy()
+        highest = np.full(size, np.nan, value.dtype)
+        np.fmax.at(highest, values["slot"].to_numpy(), value)
+        hours[name] = pl.Series(highest, nan_to_null=True)
     flow.noted("rows that share their hour with an earlier row", rows=rows - filled.sum())
     flow.noted("hours of a stay with no row", rows=size - filled.sum())
-    flow.kept(KEPT, admissions=stays.height, rows=rows)
-    return pl.DataFrame(hours)
+    flow.kept(KEPT, admissions=kept.sum(), rows=rows)
+    return pl.DataFrame(hours), pl.concat(scores)
 
 
-def carried(part: Rows, start: pl.Series) -> pl.Series:
-    """The rows between whole hours, if the table is hourly data that is only repeated there.
-
-    A repeat is no new score. Binned, it would hold the old one over into the next hour.
-    """
-    elapsed = part.table.frame["at"] - start
-    rows = part.table.frame.select("admission", hour=elapsed // HOUR, between=elapsed % HOUR > 0)
-    none = pl.repeat(False, rows.height, eager=True)
-    for measure in part.measures.values():
-        own = rows[measure["index"]].with_columns(measure["value"])
-        repeats, whole = own.filter("between").drop("between"), own.filter(~pl.col("between"))
-        # The first few settle it for nearly every table, at no cost.
-        if any(
-            len(some.join(whole, on=some.columns, how="anti")) for some in (repeats[:99], repeats)
-        ):
-            return none
-    return rows["between"]
+def _fresh_scores(
+    name: str, scores: pl.DataFrame, tables: list[Table], stays: int, flow: Flow
+) -> pl.DataFrame:
+    """One model's scores in order, with one for each time and no repeat of an hourly score."""
+    slot, at = pl.col("slot"), pl.col("at")
+    if not scores.select(((slot.diff() > 0) | ((slot.diff() == 0) & (at.diff() > 0))).all()).item():
+        scores = scores.sort("slot", "at", "value", descending=[False, False, True])
+        again = (slot.diff() == 0) & (at.diff() == 0)
+        differs = [pl.col(key) != pl.col(key).shift() for key in ("value", "table")]
+        clashes = scores.with_columns(other=pl.col("table").shift()).filter(again, *differs)
+        if clashes.height:
+            one, other = (tables[clashes[key][0]].name for key in ("table", "other"))
+            raise InputError(
+                f"{one} and {other} give different values of {name} for one admission at one "
+                "time. Keep one, or name each model's column differently."
+            )
+        scores = scores.filter(~again.fill_null(False))
+    repeat = repeated(scores["admission"], scores["at"], scores["value"])
+    flow.noted(f"scores of {name} that only repeat an hourly score", rows=repeat.sum())
+    unscored = stays - scores["admission"].n_unique()
+    flow.noted(f"admissions with no score of {name}, counted as silent", admissions=unscored)
+    return scores.filter(~repeat)
 
 
 def _last_of_each_hour(

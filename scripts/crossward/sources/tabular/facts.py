@@ -1,154 +1,87 @@
-"""What is known of each admission, from whichever of the site's files holds it."""
+"""The different values that a fact has for each stay, in whichever tables hold it."""
 
 from collections.abc import Callable
 
 import polars as pl
 
-from crossward.config.columns import Columns
 from crossward.errors import InputError
-from crossward.schemas import COVARIATE, GROUP, UNRECORDED
-from crossward.sources.flow import Flow
 from crossward.sources.tabular import cells
+from crossward.sources.tabular.catalogue import Home
 from crossward.sources.tabular.cells import Column
-from crossward.sources.tabular.limits import MAX_LEVELS
 from crossward.sources.tabular.table import Table
 
-Parse = Callable[[Column], pl.Series]
-SEXES = {"f": "female", "female": "female", "woman": "female"}
-SEXES |= {"m": "male", "male": "male", "man": "male"}
-
-
-def fact_columns(columns: Columns) -> list[str]:
-    """Every mapped column that describes an admission, other than its outcome."""
-    units = columns.unit.values() if isinstance(columns.unit, dict) else [columns.unit]
-    names = [columns.admitted, columns.discharged, columns.hospital_admitted, columns.patient]
-    names += [*units, columns.age, columns.sex]
-    names += [*columns.subgroups.values(), *columns.covariates.values()]
-    return [name for name in dict.fromkeys(names) if name]
+Parse = Callable[[Table, Column], pl.Series]
+FOUND = pl.Schema(  # with `value`; `home`, `row` and `cell` let a refusal say where it is
+    {
+        "admission": pl.UInt32,
+        "id": pl.String,
+        "at": pl.Int64,
+        "home": pl.UInt32,
+        "row": pl.UInt32,
+        "cell": pl.String,
+    }
+)
 
 
 def distinct(table: Table, name: str) -> pl.DataFrame:
-    """Each admission's different cells in a column, so that each is parsed only once."""
-    key = table.key(name)
-    frame = table.frame.lazy() if "at" in table.frame else table.frame.lazy().with_columns(at=0)
-    return (
-        frame.filter(pl.col("admission").is_not_null(), pl.col(key).is_not_null())
-        .group_by("admission", key)
-        .agg(pl.col("id").first(), pl.col("row", "at").min())
+    """Each id's different cells in a column, so that each is parsed only once.
+
+    Every row with an id is read, whether or not the row itself counts.
+    """
+    key, frame = table.key(name), table.frame.lazy()
+    if not table.timed:
+        frame = frame.with_columns(at=pl.lit(None, pl.Int64))
+    if "admission" not in table.frame:
+        frame = frame.with_columns(admission=pl.lit(None, pl.UInt32))
+    owner = ["id", "admission"] if table.by_patient else ["admission"]
+    untimed = pl.col("at").is_null()
+    found = (
+        frame.drop_nulls([owner[0], key])
+        .group_by(*owner, key, untimed.alias("untimed"))
+        .agg(pl.col("row", "at").min(), *([] if table.by_patient else [pl.col("id").first()]))
         .sort("row")
         .collect()
     )
+    if found[key].dtype == pl.Duration:
+        return found.with_columns(cell=pl.col(key).dt.to_string("polars"))
+    return found.with_columns(cell=cells.text(table.column(name, found)))
 
 
-def recorded(table: Table, name: str, parse: Parse) -> pl.DataFrame:
-    """Each admission's different values, earliest first."""
-    found = distinct(table, name)
-    return in_order(found.with_columns(value=parse(table.column(name, found))))
+def recorded(homes: list[Home], parse: Parse) -> pl.DataFrame:
+    """The parsed `value` of each different cell, where it has one."""
+    parts = []
+    for number, home in enumerate(homes):
+        table = home.rows()
+        found = distinct(table, home.name)
+        value = parse(table, cells.without_missing(table.column(home.name, found), table.file))
+        found = found.with_columns(home=pl.lit(number, pl.UInt32), value=value)
+        parts.append(found.select(*FOUND, "value").drop_nulls("value"))
+    return pl.concat(parts or [FOUND.to_frame().with_columns(value=None)], how="vertical_relaxed")
 
 
-def in_order(found: pl.DataFrame) -> pl.DataFrame:
-    found = found.drop_nulls("value").sort("admission", "at", "value")
-    return found.unique(["admission", "value"], keep="first", maintain_order=True)
-
-
-def refuse_several(table: Table, name: str, found: pl.DataFrame) -> None:
-    if (several := found.filter(pl.col("admission").is_duplicated())).height:
-        raise InputError(
-            f"{table.name}, rows {several['row'][0]} and {several['row'][1]}: admission "
-            f"{several['id'][0]} has two values of {name}. Keep one, or give each stay its own id."
-        )
-
-
-def spread(found: pl.DataFrame, count: int, column: str = "value") -> pl.Series:
-    """Each of `count` admissions' first value; null where it has none."""
+def firsts(found: pl.DataFrame, count: int) -> pl.DataFrame:
+    """The first row for each of `count` admissions; nulls where it has none."""
     first = found.unique("admission", keep="first", maintain_order=True)
     everyone = pl.DataFrame({"admission": pl.int_range(count, dtype=pl.UInt32, eager=True)})
-    return everyone.join(first, "admission", "left", maintain_order="left")[column]
+    return everyone.join(first, "admission", "left", maintain_order="left")
 
 
-def describe(
-    homes: dict[str, Table], columns: Columns, count: int, flow: Flow
-) -> dict[str, pl.Series]:
-    """Unit, sex, age, subgroups and covariates, as first recorded in the rows that count."""
-
-    def history(name: str, parse: Parse) -> pl.DataFrame:
-        found = recorded(homes[name], name, parse)
-        if "at" not in homes[name].frame:  # with no times, there is no first
-            refuse_several(homes[name], name, found)
-        return found
-
-    def level(name: str | None, parse: Parse = levels) -> pl.Series:
-        if name is None:
-            return pl.repeat(UNRECORDED, count, eager=True)
-        return spread(history(name, parse), count).fill_null(UNRECORDED)
-
-    def number(name: str | None, parse: Callable[[Column, str | None], pl.Series]) -> pl.Series:
-        if name is None:
-            return pl.repeat(None, count, dtype=pl.Float64, eager=True)
-        return spread(history(name, lambda found: parse(found, homes[name].site.decimal)), count)
-
-    unit = level(None)
-    if columns.unit:
-        if isinstance(columns.unit, str):
-            units = history(columns.unit, levels)
-        else:
-            marked = [
-                history(name, cells.flags)
-                .filter("value")
-                .select("admission", "at", value=pl.lit(label))
-                for label, name in columns.unit.items()
-            ]
-            units = in_order(pl.concat(marked))
-        unit = spread(units, count).fill_null(UNRECORDED)
-        movers = units.filter(pl.col("admission").is_duplicated())["admission"].n_unique()
-        flow.noted("admissions that moved between units; the first is used", admissions=movers)
-    codes = homes[columns.sex].site.sex_codes if columns.sex else {}
-    sexes = SEXES | {code.lower(): sex for sex, code in codes.items()}
-    return {
-        "unit": unit,
-        "sex": level(columns.sex, lambda found: _sex(found, sexes)),
-        "age": number(columns.age, lambda found, mark: cells.numbers(found, mark, bounds=True)),
-        **{GROUP + name: level(column) for name, column in columns.subgroups.items()},
-        **{COVARIATE + name: number(c, _covariate) for name, c in columns.covariates.items()},
-    }
+def refuse(homes: list[Home], faulty: pl.DataFrame, problem: str) -> None:
+    """Name the file, row and cell of the first of these values."""
+    if faulty.height:
+        first = faulty.sort("home", "row").row(0, named=True)
+        home = homes[first["home"]]
+        cell = f" {first['cell'][:40]!r}," if first["cell"] else ""
+        raise InputError(f"{home.table.sheet.place(first['row'])}: {home.name} is{cell} {problem}")
 
 
-def levels(column: Column) -> pl.Series:
-    """Spellings that differ only in case or spacing are one level, under the commonest."""
-    words = cells.text(column).str.normalize("NFC").str.replace_all(r"\s+", " ")
-    counts = words.drop_nulls().alias("word").value_counts()
-    counts = counts.sort("count", "word", descending=[True, False])
-    if counts.height > MAX_LEVELS:
+def refuse_several(homes: list[Home], found: pl.DataFrame) -> None:
+    found = found.drop_nulls("admission").unique(["admission", "value"], maintain_order=True)
+    if (several := found.filter(pl.col("admission").is_duplicated())).height:
+        one, other = several.sort("admission", "home", "row").head(2).to_dicts()
+        home = homes[one["home"]]
         raise InputError(
-            f"{column.file}: {column.values.name} has over {MAX_LEVELS} different values, too "
-            "many to report by. Group them, or map another column."
+            f"{home.table.sheet.place(one['row'])} and "
+            f"{homes[other['home']].table.sheet.place(other['row'])}: admission {one['id']} has "
+            f"two values of {home.name}. Keep one, or give each stay its own id."
         )
-    word = pl.col("word")
-    usual = counts.select(word.first().over(word.str.normalize("NFKC").str.to_lowercase()))
-    return words.replace(counts["word"], usual["word"])
-
-
-def _sex(column: Column, sexes: dict[str, str]) -> pl.Series:
-    words = levels(column)
-    known = (
-        words.str.to_lowercase()
-        .str.strip_suffix(".0")
-        .replace_strict(sexes, default=None, return_dtype=pl.String)
-    )
-    if known.is_null().all():
-        column.refuse(
-            words.str.contains(r"^[\d.]+$"),
-            "a code. Say which is which in the site's `sex_codes`, as in {female: 0, male: 1}.",
-        )
-    return known.fill_null(words)
-
-
-def _covariate(column: Column, decimal: str | None) -> pl.Series:
-    words = cells.text(column)
-    if words.str.to_lowercase().is_in(cells.YES + cells.NO).all():
-        return cells.flags(column).cast(pl.Float64)
-    column.refuse(
-        ~words.str.contains(r"\d|^None$"),
-        "but a covariate is a number or a yes/no. Make a 0/1 column for each of its values.",
-    )
-    return cells.numbers(column, decimal)

@@ -1,38 +1,184 @@
-"""Match the ids in a site's outcomes and admissions files to those of its rows."""
+"""Which stays a site has, and which stay each row belongs to."""
 
 import polars as pl
 
 from crossward.errors import InputError
+from crossward.schemas import SCORE
+from crossward.sources.tabular.catalogue import Catalogue
+from crossward.sources.tabular.sheet import folded
 from crossward.sources.tabular.table import Table
+from crossward.sources.tabular.times import DAY
+
+NEAR = 3 * DAY  # of a stay's rows, for a patient's row to be the stay's where its ends are unknown
+BEFORE_ARRIVAL = DAY  # an event this shortly before a stay is the stay's
 
 
-def number_admissions(table: Table, ids: pl.Series) -> None:
+def shaping(catalogue: Catalogue) -> list[Table]:
+    """The tables whose rows show which stays there are, and when they run.
+
+    A further model's table is not among them, so adding one changes no other model's hours.
+    """
+    main = catalogue.main
+    return [
+        table
+        for table in catalogue.of("path", "predictions")
+        if table is main
+        or any(not name.startswith(SCORE) for name in table.measures)
+        or catalogue.holds(table, "onset", "label")
+        or (table.role == "path" and _continues(table, main))
+    ]
+
+
+def _continues(table: Table, main: Table) -> bool:
+    """Whether a table is more of the first, as one month's file is of another's."""
+    if table.long and main.long:
+        return table.frame["code"].is_in(main.frame["code"].unique().implode()).any()
+    one, other = ({folded(name) for name in own.sheet.header} for own in (table, main))
+    return one <= other or other <= one
+
+
+def list_stays(catalogue: Catalogue, shapers: list[Table]) -> pl.DataFrame:
+    """Each stay's `id`, whether a table of stays or outcomes `listed` it, and whether it is `ours`.
+
+    A stay with no rows is not known to be ours if `where` picks the site's rows by a column that
+    its own table lacks.
+    """
+    by_stay = [table for table in catalogue.tables if not table.by_patient]
+    with_rows = [table for table in shapers if table in by_stay]
+    lists = [table for table in by_stay if table.role in ("admissions", "outcomes")]
+    picking = [table for table in catalogue.picking if table in by_stay]
+    if not with_rows and not lists:
+        raise InputError(
+            f"{catalogue.main.name} is linked by patient, so nothing lists the stays. "
+            "Name a table of them as `admissions`."
+        )
+    seen, listed = _union([_ids(t) for t in with_rows]), _union([_ids(t) for t in lists])
+    elsewhere = _without(_union([table.other_ids for table in with_rows]), seen)
+    if with_rows:
+        _refuse_mismatches(catalogue, with_rows[0], _union([seen, elsewhere]))
+    ids = _without(_union([seen, listed]), elsewhere)
+    for role in {table.role for table in picking}:
+        ids = ids.filter(ids.is_in(_union([_ids(t) for t in picking if t.role == role]).implode()))
+    ours = ids
+    if len(elsewhere) and not picking:
+        where = catalogue.main.where
+        able = [table for table in lists if all(map(table.has, where))]
+        ours = _union([seen, *(t.frame["id"].filter(t.passes(where)) for t in able)])
+        ids = _without(ids, _without(_union([_ids(table) for table in able]), ours))
+    return pl.DataFrame({"id": ids}).with_columns(
+        listed=ids.is_in(listed.implode()), ours=ids.is_in(ours.implode())
+    )
+
+
+def link_by_stay(table: Table, ids: pl.Series) -> None:
     """Add `admission`: the place of each row's id among `ids`, or null."""
     places = pl.int_range(len(ids), dtype=pl.UInt32, eager=True)
     admission = pl.col("id").replace_strict(ids, places, default=None, return_dtype=pl.UInt32)
     table.frame = table.frame.with_columns(admission=admission)
 
 
-def refuse_other_format(table: Table, listed: pl.Series, known: pl.Series, main: Table) -> None:
+def stay_at(stays: pl.DataFrame, patient: pl.Series, at: pl.Series, *, after: int = 0) -> pl.Series:
+    """The stay of each patient that a time falls in, or up to `after` its discharge; else null."""
+    rows = pl.DataFrame({"patient": patient, "at": at}).with_row_index().drop_nulls().sort("at")
+    admitted, discharged = pl.col("admitted"), pl.col("discharged")
+    spans = stays.select(
+        "admission",
+        "patient",
+        begins=admitted.fill_null(pl.col("first_row")),
+        earliest=(admitted - BEFORE_ARRIVAL).fill_null(pl.col("first_row") - NEAR),
+        latest=(discharged + after).fill_null(pl.col("last_row") + NEAR),
+    )
+    spans = spans.drop_nulls(["patient", "begins"]).sort("begins", "admission")
+    during, before = (
+        rows.join_asof(
+            spans,
+            left_on="at",
+            right_on="begins",
+            by="patient",
+            strategy=way,
+            check_sortedness=False,
+        )
+        .select(pl.when(test.fill_null(True)).then("admission"))
+        .to_series()
+        for way, test in (
+            ("backward", pl.col("at") <= pl.col("latest")),
+            ("forward", pl.col("at") >= pl.col("earliest")),
+        )
+    )
+    found = pl.repeat(None, len(at), dtype=pl.UInt32, eager=True)
+    return found.scatter(rows["index"], during.fill_null(before))
+
+
+def refuse_other_patients(table: Table, stays: pl.DataFrame, home: Table) -> None:
+    """A table of patients may hold other sites' too, but must hold some of ours."""
+    known, own = stays["patient"].drop_nulls().unique(), _ids(table)
+    _refuse_twins(table, own, home, known)
+    if len(own) and len(known) and not own.is_in(known.implode()).any():
+        raise _unmatched(table, own, len(own), home, known)
+
+
+def _refuse_mismatches(catalogue: Catalogue, main: Table, known: pl.Series) -> None:
     """Ids that fail to match are few, unless the files write them differently."""
-    strays = listed.filter(~listed.is_in(known.implode())).sort()
-    unclaimed = known.filter(~known.is_in(listed.implode())).sort()
-    alike = strays.filter(_bare(strays).is_in(_bare(unclaimed).implode()))
-    if len(alike) > 1 and 10 * len(alike) > len(strays):
-        twin = unclaimed.filter(_bare(unclaimed) == _bare(alike)[0])[0]
+    stays = [table for table in catalogue.of("admissions") if not table.by_patient]
+    listed = _union([own for table in stays for own in (_ids(table), table.other_ids)])
+    if stays and listed.is_empty():
+        raise InputError(f"{stays[0].name} lists none of this site's admissions. Export it again.")
+    for table in catalogue.tables:
+        if table is main or table.by_patient:
+            continue
+        own = _union([_ids(table), table.other_ids]) if table in stays else _ids(table)
+        _refuse_twins(table, own, main, known)
+        strays = _without(own, _union([known, listed]))
+        alike = _shape(strays).is_in(_shape(known).unique().implode())
+        # Only a list of outcomes must be this site's alone: its strays would count as missed.
+        chance = 1.5 * len(own) ** 0.5 if table.role == "outcomes" else len(own) / 2 - 0.5
+        if 2 * (~alike).sum() > len(own) or (strays.len() and len(strays) > len(own) / 2 + chance):
+            raise _unmatched(table, strays, len(own), main, known)
+    if stays and 2 * len(unlisted := _without(known, listed)) > len(known) and not stays[0].where:
+        raise _unmatched(main, unlisted, len(known), stays[0], listed)
+
+
+def _refuse_twins(table: Table, own: pl.Series, other: Table, known: pl.Series) -> None:
+    strays, unclaimed = _without(own, known), _without(known, own)
+    if len(strays) and len(twins := strays.filter(_bare(strays).is_in(_bare(unclaimed).implode()))):
+        twin = unclaimed.filter(_bare(unclaimed) == _bare(twins)[0])[0]
         raise InputError(
-            f"{table.name} and {main.name} write some ids differently, such as {alike[0]!r} and "
+            f"{table.name} and {other.name} write some ids differently, such as {twins[0]!r} and "
             f"{twin!r}. Export the ids as text, in one format."
         )
-    if 2 * len(strays) > len(listed):
-        raise InputError(
-            f"{len(strays):,} of {len(listed):,} ids, such as {strays[0]!r}, are in only one of "
-            f"{table.name} and {main.name}; the other has ids like {known[0]!r}. Export both with "
-            "the same ids, or pick this site's rows with `where`."
-        )
+
+
+def _unmatched(
+    table: Table, strays: pl.Series, count: int, other: Table, known: pl.Series
+) -> InputError:
+    return InputError(
+        f"{len(strays):,} of {count:,} ids, such as {strays[0]!r}, are in only one of "
+        f"{table.name} and {other.name}; the other has ids like {known[0]!r}. Export both with "
+        "the same ids, pick this site's rows with `where`, or list its stays as `admissions`."
+    )
+
+
+def _ids(table: Table) -> pl.Series:
+    return table.frame["id"].drop_nulls().unique().sort()
+
+
+def _union(parts: list[pl.Series]) -> pl.Series:
+    return pl.concat([pl.Series("id", dtype=pl.String), *parts]).drop_nulls().unique().sort()
+
+
+def _without(ids: pl.Series, others: pl.Series) -> pl.Series:
+    return ids.filter(~ids.is_in(others.implode()))
+
+
+def _shape(ids: pl.Series) -> pl.Series:
+    return ids.str.replace_all(r"\d+", "9")
 
 
 def _bare(ids: pl.Series) -> pl.Series:
     """An id without what spreadsheets add or take away."""
-    plain = ids.str.to_lowercase().str.replace(r"[.,]0+$", "").str.replace_all(r"[\W_]", "")
-    return plain.str.strip_chars_start("0")
+    plain = ids.str.to_lowercase()
+    number = plain.cast(pl.Float64, strict=False).cast(pl.Int64, strict=False).cast(pl.String)
+    plain = number.zip_with(plain.str.contains(r"^\de\+\d+$") & number.is_not_null(), plain)
+    return (
+        plain.str.replace(r"[.,]0+$", "").str.replace_all(r"[\W_]", "").str.strip_chars_start("0")
+    )

@@ -1,18 +1,22 @@
-"""Which rows and stays count, and the hours that each stay spans."""
+"""Which stays and rows count, and the hours that each stay spans. No score has a say in it."""
+# ruff: noqa: SIM300  (the capitals are columns, not constants)
+
+from datetime import date, timedelta
 
 import polars as pl
 
 from crossward.config.inputs import Outcome
 from crossward.errors import InputError
-from crossward.schemas import SCORE
-from crossward.sources.flow import AFTER_ONSET, ONSET_FIRST, Flow
-from crossward.sources.tabular.binning import carried
-from crossward.sources.tabular.limits import MAX_GAP_DAYS, MAX_HOURS, MAX_STAY_DAYS
-from crossward.sources.tabular.rows import Rows
+from crossward.sources.flow import AFTER_ONSET, ON_ARRIVAL, Flow
+from crossward.sources.tabular import plausibility, rows
+from crossward.sources.tabular.limits import MAX_HOURS
+from crossward.sources.tabular.table import Table
+from crossward.sources.tabular.timeline import ELAPSED, Timeline, row_spans
 from crossward.sources.tabular.times import DAY, HOUR
 
-AT, ONSET, START = pl.col("at"), pl.col("onset"), pl.col("start")
+ONSET, START, END, LIMIT = map(pl.col, ("onset", "start", "end", "limit"))
 ADMITTED, DISCHARGED = pl.col("admitted"), pl.col("discharged")
+FIRST_ROW, LAST_ROW, OFFSET = pl.col("first_row"), pl.col("last_row"), pl.col("offset")
 MIN_STAYS_TO_JUDGE = 20
 
 
@@ -20,148 +24,231 @@ def hour_of(at: pl.Expr) -> pl.Expr:
     return -((START - at) // HOUR)  # rounds up
 
 
-def settle(
-    stays: pl.DataFrame, timed: list[Rows], outcome: Outcome, flow: Flow
-) -> tuple[pl.DataFrame, pl.Series]:
-    """The stays that count, with their `start`, `first` and `last` hour; and which rows count.
+class Stays:
+    """`frame` has a row for each admission number, and `kept` says whether it counts."""
 
-    `stays` has a row for each admission number, with `id`, `admitted`, `discharged` and `onset`.
-    """
-    main, exclude = timed[0].table, outcome.after_onset == "exclude"
-    elapsed = timed[0].kind == "elapsed times"
-    if (backwards := stays.filter(DISCHARGED < ADMITTED)).height:
-        raise InputError(
-            f"{main.name}: admission {backwards['id'][0]} is discharged before it is admitted. "
-            "Correct its times."
+    def __init__(
+        self, timeline: Timeline, shapers: list[Table], outcome: Outcome, flow: Flow
+    ) -> None:
+        self._catalogue, self._flow, self._shapers = timeline.catalogue, flow, shapers
+        self._site, self._main = self._catalogue.site, self._catalogue.main
+        self._exclude = outcome.after_onset == "exclude"
+        self._horizon = round(outcome.horizon * HOUR)
+        labels = [home.table for home in self._catalogue.homes.get("label", [])]
+        self._marking = list(dict.fromkeys([*shapers, *labels]))
+        self._timed = list(dict.fromkeys([*self._catalogue.of("path", "predictions"), *labels]))
+        self._dated = timeline.kind != ELAPSED
+        arrival = ADMITTED.fill_null(0) if self._main.kind == ELAPSED else ADMITTED
+        self.frame = timeline.stays.with_columns(
+            kept=True, arrival=arrival, rowless=FIRST_ROW.is_null()
         )
-    stays = stays.with_columns(start=ADMITTED.fill_null(0) if elapsed else ADMITTED)
-    rows = pl.concat(map(_marked, timed)).with_columns(kept=True)
+        rows_seen = self.frame.filter(OFFSET.is_not_null() | (not self._dated))
+        self._period = rows_seen.select(FIRST_ROW.min(), LAST_ROW.max()).row(0)
 
-    def leave_out(reason: str, unwanted: pl.Series, admissions: float = 0) -> None:
-        nonlocal rows
-        unwanted = unwanted.fill_null(False) & rows["kept"]
-        flow.left_out(reason, admissions=admissions, rows=unwanted.sum())
-        rows = rows.with_columns(kept=rows["kept"] & ~unwanted)
+    def settle(self) -> pl.DataFrame:
+        """The stays, with `start`, their `first` and `last` hour, and whether each is `open`."""
+        self._flow.read("admissions", admissions=self.frame.height)
+        self._leave_out("admissions that end before they begin", DISCHARGED < ADMITTED)
+        self._leave_out("admissions with no label, whose outcome is unknown", ~pl.col("labelled"))
+        self._leave_out_rows("rows from before the stay began", pl.col("at") < pl.col("arrival"))
+        self._leave_out_rows("rows from after discharge", pl.col("at") > DISCHARGED)
+        for table in self._catalogue.of("path", "predictions"):
+            rows.leave_out(
+                table, table.frame["echo"], "rows that only repeat an hourly row", self._flow
+            )
+        self._add_spans()
+        self._place_rowless()
+        plausibility.refuse_odd_stays(self.frame.filter("kept"), self._marking, self._flow)
+        self._add_starts()
+        self._add_ends()
+        kept = self.frame.filter("kept")
+        if kept.is_empty() or not kept["first_row"].count():
+            raise InputError(
+                f"{self._main.name}: no admission has a score or measurement inside its stay and "
+                "before its onset. Check the times mapped under `columns`."
+            )
+        if self._dated and "onset" in self._catalogue.homes:
+            plausibility.refuse_short_outcomes(kept, self._catalogue.homes["onset"][0])
+        self._add_hours()
+        self._fit_further_scores()
+        return self.frame
 
-    def leave_out_stays(reason: str, unwanted: pl.Expr) -> int:
-        nonlocal stays
-        stays = stays.with_columns(going=unwanted.fill_null(False) & pl.col("kept"))
-        leave_out(reason, per_row("going"), count := int(stays["going"].sum()))
-        stays = stays.with_columns(pl.col("kept") & ~pl.col("going"))
+    def _place_rowless(self) -> None:
+        """A stay with no row is silent, if it belongs to the site and to the rows' period."""
+        rowless, (opens, closes) = pl.col("rowless"), self._period
+        began = pl.coalesce(ADMITTED, FIRST_ROW, ONSET, DISCHARGED)
+        ended = pl.coalesce(ONSET, DISCHARGED, LAST_ROW, pl.lit(closes))
+        unsure = rowless & ~pl.col("ours")
+        if self._leave_out("admissions with no row, which may be another site's", unsure):
+            self._flow.caution(
+                "Some listed stays have no row, and nothing says which site they are from, so they "
+                "are left out. If they are this site's, the model missed them and looks better than "
+                "it is. Give the table that lists them its own `where`."
+            )
+        outside = 0
+        if self._dated and opens is not None:
+            margin = pl.when(ONSET.is_null()).then(0).otherwise(DAY)
+            apart = (began > closes + margin) | (ended < opens - margin)
+            outside = self._leave_out(
+                "admissions with no row, outside the rows' period", rowless & apart
+            )
+        # With no time at all, a stay is placed only by a list that keeps to the rows' period.
+        vouched = pl.col("listed") & (not outside and "admitted" not in self._catalogue.homes)
+        self._leave_out("admissions with no row and no time", began.is_null() & rowless & ~vouched)
+        if silent := self.frame.filter("kept", rowless).height:
+            self._flow.noted("admissions with no row, counted as silent", admissions=silent)
+            self._flow.caution(
+                "Some listed stays have no score or measurement at all. They count as silent, and "
+                "their events as missed. If they are not this site's, pick its stays with `where`."
+            )
+
+    def _add_starts(self) -> None:
+        """An event that comes before every row is missed, and needs hours to be missed in."""
+        beyond = (ONSET > DISCHARGED + self._horizon).fill_null(False)
+        self._note("onsets later than the horizon after discharge, taken as no event", beyond)
+        self._set(onset=pl.when(~beyond).then(ONSET))
+        before = (ONSET.le if self._exclude else ONSET.lt)(FIRST_ROW)
+        if self.frame.filter("kept", before).height > max(
+            self.frame.height / 2, MIN_STAYS_TO_JUDGE
+        ):
+            home = (self._catalogue.homes.get("onset") or self._catalogue.homes["label"])[0]
+            if not home.table.trusts(home.name):
+                raise InputError(
+                    f"{home.table.name}: in most admissions, onset precedes the first row. Leave "
+                    f"{home.name} blank where there is no event, and check that both are on one clock."
+                )
+        self._leave_out(ON_ARRIVAL, ONSET <= pl.col("arrival"), cases=True)
+        self._set(unseen=before.fill_null(False) | FIRST_ROW.is_null())
+        self._note(
+            "events before the first row, counted as missed", pl.col("unseen") & ONSET.is_not_null()
+        )
+        run_up = pl.when("unseen").then(ONSET - self._run_up * HOUR)
+        self._set(start=pl.coalesce("arrival", run_up, FIRST_ROW, DISCHARGED - HOUR, 0))
+        if since := self._site.since:
+            self._leave_out("admissions that began before `since`", START < self._instant(since))
+
+    def _add_ends(self) -> None:
+        """Follow-up ends at discharge, or earlier where the config says that the data does."""
+        site, never = self._site, pl.lit(None, pl.Int64)
+        until = self._instant(site.until + timedelta(days=1)) if site.until else never
+        self._leave_out("admissions that began after `until`", until <= START)
+        cap = START + round(site.follow_up * HOUR) if site.follow_up else never
+        self._set(limit=pl.min_horizontal(until, cap))
+        self._leave_out_rows("rows from after follow-up ends", pl.col("at") > LIMIT)
+        beyond = (ONSET > LIMIT + self._horizon).fill_null(False)
+        self._note("onsets later than the horizon after follow-up ends, taken as no event", beyond)
+        self._set(onset=pl.when(~beyond).then(ONSET))
+        end = DISCHARGED.fill_null(pl.max_horizontal(LAST_ROW, ONSET)).fill_null(START + HOUR)
+        last_known = pl.max_horizontal(
+            self._period[1], ADMITTED.filter("kept").max(), ONSET.filter("kept").max()
+        )
+        past = (DISCHARGED > last_known + HOUR) & self._dated
+        unfinished = DISCHARGED.is_null() & ("discharged" in self._catalogue.homes)
+        # Hours long after every row of the export would only thin out the alerts.
+        unexported = pl.when(past & (DISCHARGED > last_known + DAY)).then(last_known)
+        self._set(
+            end=pl.min_horizontal(end, LIMIT, unexported),
+            open=(unfinished | past | (end > until)).fill_null(False),
+        )
+        self._note("events whose onset follows the stay's last hour", END < ONSET)
+        silent = (
+            ONSET.is_not_null()
+            & ~pl.col("unseen")
+            & (pl.min_horizontal(END, ONSET) > LAST_ROW + HOUR)
+        )
+        self._note("events whose rows stop before onset; the hours between count as silent", silent)
+        closes = pl.min_horizontal(DISCHARGED + 1, LIMIT + 1, ONSET if self._exclude else never)
+        self._set(closes=closes)
+        if self._exclude:
+            self._leave_out_rows(AFTER_ONSET, pl.col("at") >= ONSET, cases=True)
+        self._add_spans()
+
+    def _add_hours(self) -> None:
+        first, last = hour_of(FIRST_ROW), hour_of(LAST_ROW)
+        followed = pl.min_horizontal(hour_of(END), hour_of(ONSET) - int(self._exclude))
+        run_up = (hour_of(ONSET) - self._run_up).fill_null(1)
+        lowest = pl.when(pl.col("arrival").is_null()).then(0).otherwise(1)
+        first = pl.when("unseen").then(pl.max_horizontal(run_up, lowest)).otherwise(first)
+        from_arrival = ADMITTED.is_not_null() & (pl.col("unseen") | self._exclude)
+        first = pl.when(from_arrival).then(pl.min_horizontal(first, 1)).otherwise(first)
+        # A record in the Challenge's manner ends with its rows, which reach within the horizon.
+        cut_short = LAST_ROW.is_null() | (ONSET > LAST_ROW + self._horizon)
+        last = (
+            pl.when(cut_short | self._exclude)
+            .then(pl.max_horizontal(last, followed))
+            .otherwise(last)
+        )
+        self._set(first=pl.min_horizontal(first, last, hour_of(FIRST_ROW)), last=last)
+        self._set(length=pl.col("last") - pl.col("first") + 1)
+        if self.frame.filter("kept")["length"].sum() > MAX_HOURS:
+            raise InputError(
+                f"{self._main.name}: its stays span over {MAX_HOURS:,} hours, the limit. "
+                "Split it by date."
+            )
+
+    def _fit_further_scores(self) -> None:
+        """A further model's scores count in the hours that the other tables have settled."""
+        hour, fix = hour_of(pl.col("at")), "Map `admitted` and `discharged`"
+        outside = (pl.col("at") < START) | ~hour.is_between("first", "last")
+        for table in (t for t in self._timed if t.holds_values and t not in self._marking):
+            before = table.frame["inside"].sum()
+            self._leave_out_rows("scores outside the stay's hours", outside, tables=[table])
+            lost = 1 - table.frame["inside"].sum() / max(before, 1)
+            if before and lost > 0.5:
+                raise InputError(
+                    f"{table.name}: most scores are outside the stays that {self._main.name} shows. "
+                    f"{fix}, or list this table first under `path`."
+                )
+            if before and lost > 0.05:
+                self._flow.caution(
+                    "Some scores are left out, with their alerts, because they fall outside the "
+                    f"hours that the site's other rows span. {fix} to count them."
+                )
+
+    @property
+    def _run_up(self) -> int:
+        """The hours before onset in which an alert earns anything."""
+        return max(1, -(-2 * self._horizon // HOUR))
+
+    def _instant(self, day: date) -> pl.Expr:
+        if not self._dated:
+            raise InputError(
+                f"{self._main.name} has no dates. Remove the site's `since` and `until`."
+            )
+        return (day - date(1970, 1, 1)).days * DAY - OFFSET
+
+    def _set(self, **columns: pl.Expr) -> None:
+        self.frame = self.frame.with_columns(**columns)
+
+    def _add_spans(self) -> None:
+        spans = row_spans(self._marking, self.frame.height)
+        offset = self.frame["offset"].fill_null(spans["offset"])
+        self.frame = self.frame.with_columns(*spans.drop("offset"), offset=offset)
+
+    def _note(self, reason: str, cases: pl.Expr) -> None:
+        self._flow.noted(reason, admissions=self.frame.filter("kept", cases).height, cases=True)
+
+    def _leave_out(self, reason: str, unwanted: pl.Expr, *, cases: bool = False) -> int:
+        self._set(going=unwanted.fill_null(False) & pl.col("kept"))
+        if count := int(self.frame["going"].sum()):
+            self._flow.left_out(reason, admissions=count, cases=cases)
+            self._leave_out_rows(reason, pl.col("going"), cases=cases)
+            self._set(kept=pl.col("kept") & ~pl.col("going"))
         return count
 
-    def per_row(name: str) -> pl.Series:
-        return stays[name].gather(rows["admission"])
-
-    def with_spans(**spans: pl.Expr) -> pl.DataFrame:
-        found = rows.lazy().filter("kept").group_by("admission").agg(**spans).collect()
-        return stays.join(found, "admission", "left", maintain_order="left")
-
-    leave_out("rows from before the stay began", rows["at"] < per_row("start"))
-    leave_out("rows from after discharge", rows["at"] > per_row("discharged"))
-    scored = any(name.startswith(SCORE) for part in timed for name in part.measures)
-    first_score = AT.filter("scored").min() if scored else AT.min()
-    stays = with_spans(first_row=AT.min())
-    stays = stays.with_columns(kept=True, start=START.fill_null(pl.col("first_row")))
-    if len(timed) == 1:
-        leave_out(
-            "rows that only carry the hour's row forward", carried(timed[0], per_row("start"))
-        )
-    stays = with_spans(last_row=AT.max(), first_score=first_score)
-    stays = stays.with_columns(end=DISCHARGED.fill_null(pl.col("last_row")))
-    leave_out_stays("admissions with no row inside the stay", pl.col("first_row").is_null())
-    unscored = pl.col("first_score").is_null()
-    leave_out_stays("events that were never scored", unscored & ONSET.is_not_null())
-    leave_out_stays("admissions that were never scored", unscored)
-    _refuse_long_stays(stays.filter("kept"), rows, timed[0])
-
-    beyond = (ONSET.gt(DISCHARGED + round(outcome.horizon * HOUR))).fill_null(False)
-    flow.noted(
-        "onsets later than the horizon after discharge, taken as no event",
-        admissions=stays.filter("kept", beyond).height,
-    )
-    stays = stays.with_columns(onset=pl.when(~beyond).then(ONSET))
-    too_early = (ONSET.le if exclude else ONSET.lt)(pl.col("first_score"))
-    early = leave_out_stays(ONSET_FIRST, too_early)
-    if early > max(stays.height / 2, MIN_STAYS_TO_JUDGE):
-        raise InputError(
-            f"{main.name}: in most admissions, onset precedes the first score. Leave onset blank "
-            "where there is no event, and check that both are on one clock."
-        )
-    if exclude:
-        leave_out(AFTER_ONSET, rows["at"] >= per_row("onset"))
-    stays = with_spans(last_kept=AT.max()).filter("kept")
-    if stays.is_empty():
-        raise InputError(
-            f"{main.name}: no admission has a score or measurement inside its stay and before its "
-            "onset. Check the times mapped under `columns`."
-        )
-    flow.noted(
-        "events whose onset follows the stay's last hour",
-        admissions=stays.filter(pl.col("end") < ONSET).height,
-    )
-    first, last = hour_of(pl.col("first_row")), hour_of(pl.col("last_kept"))
-    if exclude:
-        first = pl.when(ADMITTED.is_null()).then(first).otherwise(first.clip(upper_bound=1))
-        last = pl.max_horizontal(
-            last, pl.min_horizontal(hour_of(pl.col("end")), hour_of(ONSET) - 1)
-        )
-    stays = stays.with_columns(first=first, last=last, length=last - first + 1)
-    if stays["length"].sum() > MAX_HOURS:
-        raise InputError(
-            f"{main.name}: its stays span over {MAX_HOURS:,} hours, the limit. Split it by date."
-        )
-    return stays, rows["kept"]
-
-
-def _marked(part: Rows) -> pl.DataFrame:
-    scored = pl.repeat(False, part.table.frame.height, eager=True)
-    for name, measure in part.measures.items():
-        if name.startswith(SCORE):
-            scored = scored.scatter(measure["index"], True)
-    return part.table.frame.select("admission", "at", scored=scored)
-
-
-def _refuse_long_stays(stays: pl.DataFrame, rows: pl.DataFrame, main: Rows) -> None:
-    """A mistyped year leaves a gap of months between one time of a stay and the next."""
-    marks = {"start": "start", "end": "end", "onset": "onset"}
-    span = pl.max_horizontal(*marks) - pl.min_horizontal(*marks)
-    long = stays.filter(span > MAX_GAP_DAYS * DAY)
-    if long.is_empty():
-        return
-    inside = rows.filter("kept", pl.col("admission").is_in(long["admission"].implode()))
-    moments = pl.concat(
-        [
-            long.select("admission", at=START, what=pl.lit("its start")),
-            inside.select("admission", "at", what=pl.lit("a row")),
-            long.select("admission", at="end", what=pl.lit("its end")),
-            long.select("admission", at=ONSET, what=pl.lit("its onset")).drop_nulls(),
-        ]
-    ).sort("admission", "at", maintain_order=True)
-    gaps = moments.with_columns(
-        gap=AT.diff().over("admission"), since=AT.shift(), before=pl.col("what").shift()
-    ).join(long.select("admission", "id"), "admission", maintain_order="left")
-    name = main.table.name
-    if (wide := gaps.filter(pl.col("gap") > MAX_GAP_DAYS * DAY)).height:
-        gap = wide.row(0, named=True)
-        since, until = (_shown(gap[key], main) for key in ("since", "at"))
-        fix = "Correct the year, or give each stay its own id."
-        if main.kind == "elapsed times":
-            fix = (
-                "Plain numbers count from the start of the stay: check `time_unit` and `admitted`."
-            )
-        raise InputError(
-            f"{name}: admission {gap['id']} has nothing between {gap['before']} ({since}) and "
-            f"{gap['what']} ({until}), over the limit of {MAX_GAP_DAYS} days. {fix}"
-        )
-    if (longest := long.filter(pl.col("end") - START > MAX_STAY_DAYS * DAY)).height:
-        raise InputError(
-            f"{name}: admission {longest['id'][0]} lasts over {MAX_STAY_DAYS:,} days, the limit. "
-            "Give each stay its own id, or remove it."
-        )
-
-
-def _shown(at: int, main: Rows) -> str:
-    if main.kind == "elapsed times":
-        return f"hour {at / HOUR:,.0f}"
-    return pl.Series([at]).cast(pl.Datetime("us")).dt.strftime("%Y-%m-%d")[0]
+    def _leave_out_rows(
+        self,
+        reason: str,
+        unwanted: pl.Expr,
+        *,
+        cases: bool = False,
+        tables: list[Table] | None = None,
+    ) -> None:
+        """`unwanted` reads a row's `at`, and any column of its stay."""
+        own = self.frame.select(set(unwanted.meta.root_names()) - {"at"})
+        if any(column.count() for column in own):
+            for table in tables or self._timed:
+                beside = own[table.frame["admission"]].with_columns(table.frame["at"])
+                rows.leave_out(
+                    table, beside.select(unwanted).to_series(), reason, self._flow, cases=cases
+                )

@@ -1,137 +1,158 @@
-"""When each stay began and ended, and when its outcome began, on the clock of its rows."""
-
-from dataclasses import replace
+"""One clock for all of a site's tables, and each stay's times on it."""
 
 import polars as pl
 
-from crossward.config.columns import Columns
 from crossward.errors import InputError
-from crossward.sources.flow import Flow
-from crossward.sources.tabular import cells, facts
-from crossward.sources.tabular.rows import Rows
+from crossward.sources.tabular import facts, links, plausibility
+from crossward.sources.tabular.catalogue import Catalogue, Home
+from crossward.sources.tabular.cells import Column
 from crossward.sources.tabular.table import Table
-from crossward.sources.tabular.times import DAY, HOUR, Times
+from crossward.sources.tabular.times import Kind
 
-MIN_EVENTS_TO_JUDGE = 10
+ELAPSED: Kind = "elapsed times"
 
 
 class Timeline:
-    """Reads times of admissions, and refuses those that cannot be compared with the rows'."""
+    """The clock is that of the first table's rows, or the calendar where `admitted` is on it.
 
-    def __init__(
-        self, main: Rows, homes: dict[str, Table], columns: Columns, count: int, flow: Flow
-    ) -> None:
-        self._main, self._homes, self._count, self._flow = main, homes, count, flow
-        self._columns = columns
-        self._kind = main.kind
-        self._origin = self._blank()  # each stay's start, where the rows count hours from it
-        self.calendar = self._blank()  # each stay's start on the wall clock
-        self.admitted = self._admitted()
+    `stays` has a row for each admission number, and gains each of its times as they are read.
+    """
 
-    def single(self, name: str | None) -> pl.Series:
-        if name is None:
-            return self._blank()
-        table = self._homes[name]
-        found, times = self._read(table, name)
-        found = self._on_clock(table, name, found, times)
-        facts.refuse_several(table, name, found)
-        return facts.spread(found, self._count)
+    def __init__(self, catalogue: Catalogue, stays: pl.DataFrame) -> None:
+        self.catalogue, self.stays, self._main = catalogue, stays, catalogue.main
+        self.kind = self._main.kind
 
-    def onset(self, table: Table) -> pl.Series:
-        if self._columns.label:
-            return self._from_label(table, round(self._columns.label.lead * HOUR))
-        name = self._columns.onset
-        found, times = self._read(table, name)
-        zeros_and_ones = found["value"].is_in([0, HOUR]).all() and (found["value"] == 0).any()
-        if times.kind == "elapsed times" and zeros_and_ones and found.height > 1:
-            raise InputError(
-                f"{table.name}: {name} holds only 0 and 1, but `onset` is a time. Map the time of "
-                f"onset, or an hourly label as `label: {{column: {name}, lead: 6}}`."
+    def add(self, key: str, found: pl.DataFrame) -> None:
+        """Add each stay's earliest time under `key`, and the wall clock's `offset` if it is new."""
+        found = found.sort("admission", "value").with_columns(
+            offset=pl.col("local") - pl.col("value")
+        )
+        first = facts.firsts(found, self.stays.height)
+        known = self.stays.get_column("offset", default=first["offset"])
+        self.stays = self.stays.with_columns(
+            first["value"].alias(key), offset=known.fill_null(first["offset"])
+        )
+
+    def single(self, key: str) -> pl.DataFrame:
+        found = self.read(key)
+        facts.refuse_several(self.catalogue.homes.get(key, []), found)
+        return found
+
+    def read(self, key: str, *, after: int = 0) -> pl.DataFrame:
+        """A fact's different times, as `value` and `local`. A patient's go to the stay they are in."""
+        parts = [
+            facts.FOUND.to_frame().with_columns(
+                value=pl.lit(0, pl.Int64), local=pl.lit(0, pl.Int64)
             )
-        stamps = found["local"].drop_nulls().unique()
-        if times.kind != "elapsed times" and len(stamps) >= MIN_EVENTS_TO_JUDGE:
-            times = replace(
-                times, whole_days=(stamps % DAY == 0).all()
-            )  # dates, stored as midnight
-        found = self._on_clock(table, name, found, times).sort("admission", "value")
-        several = found.filter(pl.col("admission").is_duplicated())["admission"].n_unique()
-        self._flow.noted("admissions with several onsets; the first is used", admissions=several)
-        return facts.spread(found, self._count)
+        ]
+        for number, home in enumerate(self.catalogue.homes.get(key, [])):
+            found = self.parse(home, key)
+            if home.table.by_patient:
+                admission = links.stay_at(self.stays, found["id"], found["value"], after=after)
+                found = found.with_columns(admission=admission)
+            parts.append(
+                found.with_columns(home=pl.lit(number, pl.UInt32)).select(parts[0].columns)
+            )
+        found = pl.concat(parts).sort("admission", "value", "row")
+        return found.unique(["admission", "id", "value"], keep="first", maintain_order=True)
 
-    def _blank(self) -> pl.Series:
-        return pl.repeat(None, self._count, dtype=pl.Int64, eager=True)
-
-    def _admitted(self) -> pl.Series:
-        name = self._columns.admitted
-        if name is None:
-            return self._blank()
-        table = self._homes[name]
-        found, times = self._read(table, name)
-        if times.kind not in (None, "elapsed times"):
-            stamps = facts.in_order(found)
-            self.calendar = facts.spread(stamps, self._count, "local")
-            if self._main.kind == "elapsed times":
-                self._origin, self._kind = facts.spread(stamps, self._count), times.kind
-        found = self._on_clock(table, name, found, times)
-        facts.refuse_several(table, name, found)
-        return facts.spread(found, self._count)
-
-    def _read(self, table: Table, name: str) -> tuple[pl.DataFrame, Times]:
-        found = facts.distinct(table, name)
-        times = table.times(table.column(name, found))
+    def parse(self, home: Home, key: str) -> pl.DataFrame:
+        """A column's different times for each id."""
+        table = home.rows()
+        found = facts.distinct(table, home.name)
+        column = table.column(home.name, found)
+        times = table.times(column)
+        if not times.at.count():
+            blank = pl.lit(None, pl.Int64)
+            return found.with_columns(value=blank, local=blank).clear()
+        if key == "onset":
+            plausibility.refuse_flags_for_times(home, times)
+        if key == "admitted" and self.kind == ELAPSED:
+            self.kind = times.kind
         local = times.at if times.local is None else times.local
-        return found.with_columns(value=times.at, local=local), times
+        found = found.with_columns(value=times.at, local=local)
+        found = self._on_clock(table, column, found, "value", times.kind, times.whole_days, key)
+        return found.drop_nulls("value")
 
-    def _on_clock(self, table: Table, name: str, found: pl.DataFrame, times: Times) -> pl.DataFrame:
-        main = self._main.table
-        if times.whole_days and not self._main.whole_days and found["value"].count():
+    def place_rows(self, table: Table) -> None:
+        """Put a timed table's `at` on the clock."""
+        if table.kind:
+            column = Column(table.frame["id"].alias(table.id), table.frame["row"], table.sheet)
+            dates_alone = table.whole_days and table.role != "path"
+            table.frame = self._on_clock(table, column, table.frame, "at", table.kind, dates_alone)
+
+    def _on_clock(
+        self,
+        table: Table,
+        column: Column,
+        rows: pl.DataFrame,
+        time: str,
+        kind: Kind | None,
+        whole_days: bool,
+        key: str | None = None,
+    ) -> pl.DataFrame:
+        main, name = self._main, column.values.name if key else table.time
+        if whole_days and not main.whole_days:
             raise InputError(
                 f"{table.name}: {name} holds dates with no time of day. Export the time too."
             )
-        if times.kind == self._main.kind or not found["value"].count():
-            return facts.in_order(found)
-        if times.kind != self._kind:
+        if kind == ELAPSED and table.by_patient and not self._is_one_clock():
+            raise InputError(
+                f"{table.name} is linked by patient, but {name} counts from the start of a stay. "
+                "Export dates and times, or the stay's id."
+            )
+        if kind == self.kind == ELAPSED:
+            return rows.with_columns(local=pl.lit(None, pl.Int64))
+        counts = kind == ELAPSED and key != "admitted" and "admitted" in self.catalogue.homes
+        counts = counts and (main.kind == ELAPSED or table.file.time_unit is not None)
+        if kind != self.kind and not counts:
             fix = "Export both in one form."
-            if "elapsed times" not in (times.kind, self._main.kind):
+            if ELAPSED not in (kind, self.kind):
                 fix = "Set the site's `timezone`, or export both in one form."
             raise InputError(
-                f"{table.name}: {name} holds {times.kind}, but {main.time} in {main.name} holds "
-                f"{self._main.kind}. {fix}"
+                f"{table.name}: {name} holds {kind}, but {main.time} in {main.name} holds "
+                f"{main.kind}. {fix}"
             )
-        origin = self._origin.gather(found["admission"])
-        table.column(name, found).refuse(
-            origin.is_null() & found["value"].is_not_null(),
-            f"but the admission has no {self._columns.admitted} to count hours from. Add it.",
-        )
-        return facts.in_order(found.with_columns(pl.col("value") - origin))
+        if key == "admitted" or table.by_patient or not (counts or main.kind == ELAPSED):
+            return rows
+        own = self.stays.select("admitted", "offset")[rows["admission"]]
+        if counts != (main.kind == ELAPSED):
+            column.refuse(
+                own["admitted"].is_null()
+                & rows[time].is_not_null()
+                & rows["admission"].is_not_null(),
+                "but the admission has no start to count hours from. Add it.",
+            )
+        if not counts:
+            return rows
+        at = rows[time] + own["admitted"].fill_null(0)
+        return rows.with_columns(at.alias(time), local=at + own["offset"])
 
-    def _from_label(self, table: Table, lead: int) -> pl.Series:
-        assert self._columns.label
-        name = self._columns.label.column
-        frame = table.frame.filter(pl.col("admission").is_not_null())
-        frame = frame.with_columns(positive=cells.flags(table.column(name, frame)))
-        if "at" not in frame:
-            times = table.times(table.column(table.time, frame))
-            frame = frame.with_columns(at=times.at, value=times.at)
-            table.column(table.time, frame).refuse(
-                frame["positive"] & times.at.is_null(), "but its label is positive. Add the time."
-            )
-            frame = frame.sort("positive", descending=True)
-            frame = self._on_clock(table, table.time, frame, times).with_columns(at="value")
-        events = (
-            frame.drop_nulls("positive")
-            .group_by("admission")
-            .agg(value=pl.col("at").filter("positive").min(), first=pl.col("at").min(), n=pl.len())
-            .drop_nulls("value")
-        )
-        at_once = events.filter(pl.col("value") == pl.col("first"), pl.col("n") > 1).height
-        if at_once == events.height >= MIN_EVENTS_TO_JUDGE:
-            raise InputError(
-                f"{table.name}: {name} is positive from the first row of every event, so it marks "
-                "admissions, not hours. Map the time of onset as `onset`."
-            )
-        self._flow.noted(
-            "positive from the first row, so onset is taken as the label's lead later",
-            admissions=at_once,
-        )
-        return facts.spread(events, self._count) + lead
+    def _is_one_clock(self) -> bool:
+        """Whether plain numbers count from a common moment, and not from each stay's start."""
+        return self.kind == ELAPSED and "admitted" in self.catalogue.homes
+
+
+def row_spans(tables: list[Table], count: int) -> pl.DataFrame:
+    """Each stay's `first_row` and `last_row` among the rows still inside, and their `offset`."""
+    at = pl.col("at")
+    parts = [
+        table.frame.lazy()
+        .filter("inside")
+        .group_by("admission")
+        .agg(first_row=at.min(), last_row=at.max(), offset=pl.col("local").min() - at.min())
+        for table in tables
+    ]
+    empty = {
+        "admission": pl.UInt32,
+        "first_row": pl.Int64,
+        "last_row": pl.Int64,
+        "offset": pl.Int64,
+    }
+    spans = (
+        pl.concat([pl.LazyFrame(schema=empty), *parts])
+        .sort("first_row")
+        .group_by("admission")
+        .agg(pl.col("first_row").min(), pl.col("last_row").max(), pl.col("offset").first())
+    )
+    return facts.firsts(spans.collect(), count).drop("admission")
