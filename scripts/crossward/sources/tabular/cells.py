@@ -32,7 +32,7 @@ class Column:
 
 def text(column: Column) -> pl.Series:
     """Trimmed text, null where blank. A whole number reads the same from any kind of file."""
-    words = _trimmed(column)
+    words = trimmed(column)
     if words.str.starts_with("#").any():
         column.refuse(
             words == UNCALCULATED,
@@ -45,7 +45,7 @@ def text(column: Column) -> pl.Series:
     return words
 
 
-def _trimmed(column: Column) -> pl.Series:
+def trimmed(column: Column) -> pl.Series:
     values = column.values
     if values.dtype.is_nested() or values.dtype in (pl.Binary, pl.Object, pl.Duration):
         raise InputError(
@@ -74,7 +74,7 @@ def without_missing(column: Column, notation: Notation) -> Column:
         return column
     if values.dtype.is_float():
         return replace(column, values=blanked(values, _among(values, declared)))
-    words = _trimmed(column)
+    words = trimmed(column)
     # A date stands for its whole day.
     days = words.str.replace(r"^(\d+[-/]\w+[-/]\d+)[T ].*", "${1}")
     found = _among(words.cast(pl.Float64, strict=False), declared).fill_null(False)
