@@ -4,15 +4,15 @@ name: third-site
 outcome: {name: sepsis, horizon: 6}
 sites:
   A: {format: physionet, path: physionet2019/training_setA, public: true}
-  eicu_demo:
-    path: yaib-sepsis-demo/eicu_demo/dyn.parquet
+  eicu_demo:  # a row is stamped with the start of its hour, so `delay` moves it to the end
+    path: {path: yaib-sepsis-demo/eicu_demo/dyn.parquet, delay: 1}
     admissions: yaib-sepsis-demo/eicu_demo/sta.parquet
-    outcomes: yaib-sepsis-demo/eicu_demo/outc.parquet
+    outcomes: {path: yaib-sepsis-demo/eicu_demo/outc.parquet, delay: 1}
     public: true
   mimic_demo:
-    path: yaib-sepsis-demo/mimic_demo/dyn.parquet
+    path: {path: yaib-sepsis-demo/mimic_demo/dyn.parquet, delay: 1}
     admissions: yaib-sepsis-demo/mimic_demo/sta.parquet
-    outcomes: yaib-sepsis-demo/mimic_demo/outc.parquet
+    outcomes: {path: yaib-sepsis-demo/mimic_demo/outc.parquet, delay: 1}
     public: true
 columns:
   admission: stay_id

@@ -2,7 +2,10 @@
 name: yaib
 outcome: {name: sepsis, horizon: 6}
 sites:
-  cohort: {path: dyn.parquet, admissions: sta.parquet, outcomes: outc.parquet}
+  cohort:  # a row is stamped with the start of its hour, so `delay` moves it to the end
+    path: {path: dyn.parquet, delay: 1}
+    outcomes: {path: outc.parquet, delay: 1}
+    admissions: sta.parquet
 columns:
   admission: stay_id
   time: time

@@ -67,7 +67,83 @@ def test_seismometer(tmp_path):
     pl.DataFrame(events | {"EventTime": at(0, 4, 3)}).write_parquet(tmp_path / "events.parquet")
     data = example("seismometer", tmp_path)["hospital"]
     assert data.admissions["onset"].to_list() == [4, None]
-    assert data.hours["score:Score"].to_list() == [0.1, 0.7, 0.2]
+    assert data.hours["score:Score"].to_list() == [0.1, 0.7, None, None, 0.2]
+
+
+def test_seismometers_contexts_and_values(tmp_path):
+    keys = {"Id": [1, 1, 2, 3], "ContextId": [1, 2, 1, 1]}
+    rows = pl.DataFrame(keys | {"Time": at(0, 50, 0, 0), "Score": 0.5})
+    rows.write_parquet(tmp_path / "predictions.parquet")
+    config = text("seismometer").replace(
+        "{admission: Id,", "{admission: [Id, ContextId], patient: Id,"
+    )
+
+    def admissions(values, times):
+        events = pl.DataFrame(keys | {"Type": "Sepsis", "EventTime": times, "Value": values})
+        events.write_parquet(tmp_path / "events.parquet")
+        return read_config(config, tmp_path)["hospital"][0].admissions
+
+    for values in ([1.0, None, 0.0, None], [True, None, False, None]):
+        found = admissions(values, [*at(2, 53, 4), None])
+        assert found.select("id", "patient", "onset").rows() == [
+            ("1/1", 0, 2),
+            ("1/2", 0, 3),
+            ("2/1", 1, None),
+            ("3/1", 2, None),
+        ]
+    with pytest.raises(InputError, match=r"events\.parquet, row 4: EventTime is blank"):
+        admissions([1, 1, 0, 1], [*at(2, 53, 4), None])
+
+
+def meds_root(folder, rows):
+    for name in ("data", "metadata"):
+        (folder / name).mkdir()
+    pl.DataFrame({"code": ["HR"]}).write_parquet(folder / "metadata" / "codes.parquet")
+    names = ["subject_id", "time", "code", "numeric_value"]
+    pl.DataFrame(rows, names, orient="row").write_parquet(folder / "data" / "0.parquet")
+    long = {"code": "code", "value": "numeric_value"}
+    return {"admission": "subject_id", "long": long, "channels": {"HR": "LAB//1"}}
+
+
+def test_meds_codes_give_stays_and_their_facts(tmp_path):
+    timed = [
+        *[(1, 0, "ADMIT//EW", None), (1, 1, "LAB//1//bpm", 80), (1, 2, "LEAVE//HOME", None)],
+        (1, 500, "LAB//1//bpm", 60),
+        *[(1, 9000, "ADMIT//EW", None), (1, 9002, "LAB//1", 90), (1, 9001, "LAB//10", 5)],
+        *[(1, 9003, "MEDS_DEATH//HOSP", None), (1, 9003, "LEAVE//DIED", None)],
+        *[(2, 5, "ADMIT", None), (2, 6, "LAB//1", 70), (2, 7, "LEAVE", None)],
+        (2, 30_000, "MEDS_DEATH", None),
+    ]
+    static = [(1, None, "GENDER//F", None), (1, datetime(1950, 6, 1), "MEDS_BIRTH", None)]
+    columns = meds_root(tmp_path, [(who, *at(hour), *rest) for who, hour, *rest in timed] + static)
+    codes = {"admitted": "ADMIT", "discharged": "LEAVE", "onset": "MEDS_DEATH"}
+    codes |= {"born": "MEDS_BIRTH", "sex": "GENDER"}
+    columns |= {key: {"code": code} for key, code in codes.items()}
+    data = read(tmp_path, ".", columns=columns, scores=[])
+    assert data.admissions.select("id", "patient", "onset", "sex", "age").rows() == [
+        ("1#1", 0, None, "female", 75),
+        ("1#2", 0, 3, "female", 76),
+        ("2", 1, None, "unrecorded", None),
+    ]
+    assert data.hours["HR"].to_list() == [80, None, None, 90, 70, None]
+    assert counted(data, "rows outside every stay") == counted(data, "events outside") == (0, 1)
+    with pytest.raises(InputError, match="no row with the code DEATH"):
+        read(tmp_path, ".", columns=columns | {"onset": {"code": "DEATH"}}, scores=[])
+
+
+def test_meds_labels_and_deaths(tmp_path):
+    rows = [(who, time, "LAB//1", 80.0) for who in (1, 2, 3) for time in at(0, 1)]
+    columns = meds_root(tmp_path, [*rows, (2, *at(4), "MEDS_DEATH//HOSP", None)])
+    labels = pl.DataFrame({"subject_id": [1, 2], "time": at(1, 1), "sick": [False, True]})
+    labels.write_parquet(tmp_path / "labels.parquet")
+    label = {"label": {"column": "sick", "lead": 24}}
+    data = read(tmp_path, "data", outcomes="labels.parquet", columns=columns | label, scores=[])
+    assert data.admissions["id"].to_list() == ["1", "2"]
+    assert counted(data, "with no label") == (1, 2)
+    assert "up to 24 hours earlier" in data.flow.filter(action="caution")["reason"].item()
+    deaths = {"path": "data", "where": {"code": "MEDS_DEATH"}}
+    data = read(tmp_path, "data", outcomes=deaths, columns=columns | {"onset": "time"}, scores=[])
+    assert data.admissions["onset"].to_list() == [None, 4, None]
 
 
 def test_meds(tmp_path):
@@ -103,8 +179,8 @@ def test_yaib(tmp_path):
     pl.DataFrame(keys | {"label": np.arange(12) >= 2}).write_parquet(tmp_path / "outc.parquet")
     pl.DataFrame({"stay_id": 5, "age": 60, "sex": "Male"}).write_parquet(tmp_path / "sta.parquet")
     data = example("yaib", tmp_path)["cohort"]
-    assert data.admissions.select("onset", "sex", "age").rows() == [(8, "male", 60)]
-    assert data.hours.select("hour", "FiO2").rows() == [(hour, 0.5) for hour in range(8)]
+    assert data.admissions.select("onset", "sex", "age").rows() == [(9, "male", 60)]
+    assert data.hours.select("hour", "FiO2").rows() == [(hour, 0.5) for hour in range(1, 9)]
 
 
 @pytest.fixture
@@ -190,6 +266,7 @@ def assert_survives_export(name, site, folder, after_onset):
     assert_frame_equal(back.hours, expected, check_exact=True)
     kept = ["admission", "id", "onset", "unit"]
     assert_frame_equal(back.admissions[kept], direct.admissions[kept], check_exact=True)
+    assert_frame_equal(back.transfers, direct.transfers)
 
 
 @pytest.mark.parametrize("after_onset", ["exclude", "challenge"])
@@ -200,6 +277,26 @@ def test_a_simulated_hospital_survives_export(tmp_path, after_onset):
 def test_hospital_b_survives_export(tmp_path, real_data):
     site = Site(format="physionet", path=str(real_data / "physionet2019" / "training_setB"))
     assert_survives_export("B", site, tmp_path, "challenge")
+
+
+def test_deaths_in_the_eicu_demo_by_region(real_data):
+    folder = real_data / "eicu-demo"
+    stays = pl.read_csv(folder / "patient.csv", infer_schema_length=None)
+    stays = stays.join(pl.read_csv(folder / "hospital.csv"), "hospitalid")
+    minutes = pl.col("unitdischargeoffset")
+    for name, (data, _) in read_config(text("eicu_deaths"), folder).items():
+        own = stays.filter(pl.col("region").str.to_lowercase() == name)
+        deaths = own.filter(unitdischargestatus="Expired")
+        followed = deaths.filter(minutes > 0, minutes <= (169 + 12) * 60)
+        onsets = data.admissions["onset"].drop_nulls().sort()
+        assert onsets.to_list() == pytest.approx(sorted(followed["unitdischargeoffset"] / 60))
+        left_out = data.flow.filter(action="left out")["admissions"].sum()
+        assert data.admissions.height + left_out == own.height
+        assert (
+            left_out
+            == (own["unitdischargeoffset"] < 0).sum() + (deaths["unitdischargeoffset"] == 0).sum()
+        )
+        assert 0.1 < data.admissions["treated"].is_not_null().mean() < 0.6
 
 
 def test_the_third_site(real_data):

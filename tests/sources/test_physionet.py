@@ -26,16 +26,16 @@ def test_records_become_admissions_and_hours(tmp_path):
     site = physionet.read(tmp_path, "north")
     assert site.admissions.schema == ADMISSIONS
     assert site.admissions.rows() == [
-        (0, "p1", 0, 12, "MICU", "male", 60, 2.5, None),
-        (1, "p2", 1, None, "SICU", "female", 83.14, None, None),
-        (2, "p3", 2, 7, "unrecorded", "unrecorded", 60, 2.5, None),
+        (0, "p1", 0, 12, "MICU", "male", 60, 2.5, None, None, False),
+        (1, "p2", 1, None, "SICU", "female", 83.14, None, None, None, False),
+        (2, "p3", 2, 7, "unrecorded", "unrecorded", 60, 2.5, None, None, False),
     ]
     assert site.hours.schema == {**HOURS, **dict.fromkeys(CHANNELS, pl.Float32)}
     assert site.hours["admission"].to_list() == [0, 0, 0, 1, 1, 1, 2, 2, 2]
     assert site.hours["hour"].to_list() == [5, 6, 7, 1, 2, 3, 1, 2, 3]
     assert site.hours["HR"].to_list() == [80, None, 400, *[None] * 6]
     assert site.flow.schema == FLOW
-    assert site.flow.drop("reason").rows() == [("north", "read", 3, 9), ("north", "noted", 1, 3)]
+    assert site.flow.drop("site", "reason").rows() == [("read", 3, 9, False), ("noted", 1, 3, True)]
 
 
 @pytest.mark.parametrize(

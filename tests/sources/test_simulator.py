@@ -80,7 +80,7 @@ def test_the_tables_follow_the_schemas():
     counted = pl.int_range(1, pl.len() + 1).over("admission")
     assert site.hours.select((pl.col("hour") == counted).all()).item()
     assert site.flow.schema == FLOW
-    assert site.flow.drop("reason").rows() == [("north", "read", 500, site.hours.height)]
+    assert site.flow.drop("reason").rows() == [("north", "read", 500, site.hours.height, False)]
 
 
 @pytest.mark.parametrize("settings", [{}, {"physiology": 3, "precision": 2, "case_mix": -3}])

@@ -61,6 +61,7 @@ def test_the_clean_file_keeps_ids_as_text(clean):
     assert clean.hours.rows() == [
         (0, 0, 0.25),
         (0, 1, 1250.5),
+        (0, 2, None),
         (1, 0, 0.5),
         (1, 1, None),
         (1, 2, None),
@@ -150,7 +151,7 @@ def test_limits(tmp_path, monkeypatch, limit):
 
 def test_rows_without_an_id_or_a_time_are_counted(tmp_path):
     data = read_text(tmp_path, CLEAN + ",2026-03-04 13:00,1,,\n9,,1,,\n\n")
-    assert counted(data, "no admission id") == counted(data, "no time") == (0, 1)
+    assert counted(data, "no admission id") == counted(data, "rows with no time") == (0, 1)
     assert counted(data, "rows of scores") == (0, 6)
 
 

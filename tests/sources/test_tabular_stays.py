@@ -27,17 +27,21 @@ def random_stays(rng):
 
 def by_hand(admitted, discharged, onset, rows, exclude):
     rows = sorted(row for row in rows if admitted <= row[0] <= discharged)
-    scored = [at for at, score, _ in rows if score is not None]
     onset = math.inf if onset is None or onset > discharged + 6 else onset
-    if not scored or onset < scored[0] or (exclude and onset == scored[0]):
+    if onset <= admitted:
         return []
     bins = {}
     for at, score, rate in rows:
         if at < onset or not exclude:
             bins.setdefault(math.ceil(at - admitted), []).append((score, rate))
-    hours = set(range(min(bins), max(bins) + 1))
-    if exclude:
-        hours |= {h for h in range(1, math.ceil(discharged - admitted) + 1) if admitted + h < onset}
+    stay = range(math.ceil(discharged - admitted) + 1)
+    followed = max(h for h in stay if admitted + h - (not exclude) < onset)
+    first, last = min(bins, default=1), max(bins, default=0)
+    if exclude or not rows or onset < rows[0][0]:
+        first = min(first, 1)
+    if exclude or not rows or rows[-1][0] + 6 < onset < math.inf:
+        last = max(last, followed)
+    hours = range(min(first, last), last + 1)
     return [
         (
             hour,
@@ -94,23 +98,24 @@ def test_late_scores_are_counted_and_never_a_warning(tmp_path):
         a,3.25,2,3.5,0,9
         a,3.5,9,3.5,0,9
         a,10,9,3.5,0,9
-        b,5,9,4,0,9
+        b,5,9,0,0,9
         """,
         columns=SPAN,
     )
     assert scores_by_hour(data) == {1: None, 2: 1, 3: None, 4: 2}
     assert counted(data, "from onset on") == counted(data, "after discharge") == (0, 1)
-    assert counted(data, "precedes their first score") == (1, 1)
+    assert counted(data, "present on arrival") == (1, 1)
     assert counted(data, "with no row") == (0, 2)
 
 
 def test_onsets_after_the_stay(tmp_path):
-    content = "admission,time,risk,onset,in,out\na,1,1,8,0,2\nb,1,1,9,0,2\nc,1,1,900,0,"
+    content = "admission,time,risk,onset,in,out\na,1,1,8,0,2\nb,1,1,9,0,2\nc,1,1,4,0,"
     data = read_text(tmp_path, content, columns=SPAN)
-    assert data.admissions["onset"].to_list() == [8, None, 900]
-    assert data.hours["hour"].to_list() == [1, 2, 1, 2, 1]
+    assert data.admissions["onset"].to_list() == [8, None, 4]
+    assert data.hours["hour"].to_list() == [1, 2, 1, 2, 1, 2, 3]
     assert counted(data, "taken as no event") == (1, 0)
-    assert counted(data, "follows the stay") == (2, 0)
+    assert counted(data, "follows the stay") == (1, 0)
+    assert data.admissions["open"].to_list() == [False, False, True]
 
 
 def test_two_scores_at_one_time(tmp_path):
@@ -144,10 +149,10 @@ class TestFurtherFiles:
         path = write(folder, "onsets.csv", outcomes)
         return read_text(folder, self.SCORES, outcomes=path, **settings)
 
-    def test_events_that_were_never_scored_are_counted(self, tmp_path):
+    def test_events_that_were_never_scored_stay_in(self, tmp_path):
         data = self.read(tmp_path, "admission,onset\n01,7\n01,5\n02,6\n03,\n77,3")
-        assert data.admissions["onset"].to_list() == [None, 5, 6, *[None] * 6]
-        assert counted(data, "events that were never") == counted(data, "several onsets") == (1, 0)
+        assert data.admissions["onset"].to_list() == [None, 5, 6, *[None] * 6, 3]
+        assert counted(data, "no row, counted as") == counted(data, "several onsets") == (1, 0)
 
     def test_no_events_at_all(self, tmp_path):
         assert self.read(tmp_path, "admission,onset\n").admissions["onset"].count() == 0

@@ -111,7 +111,7 @@ def test_hours_since_a_timestamped_admission(tmp_path):
     content = "admission,time,risk,onset,in\na,2,1,2026-03-14 12:30,2026-03-14 08:00"
     data = read_text(tmp_path, content, columns={"admitted": "in"})
     assert data.admissions.select("onset", "admitted").row(0) == (4.5, datetime(2026, 3, 14, 8))
-    assert scores_by_hour(data) == {1: None, 2: 1}
+    assert scores_by_hour(data) == {1: None, 2: 1, 3: None, 4: None}
 
 
 @pytest.mark.parametrize(
@@ -124,7 +124,7 @@ def test_hours_since_a_timestamped_admission(tmp_path):
         (stay("2026-03-14 08:00", "2026-02-30 08:00"), "row 3.*not a time"),
         (stay("13/04/2026 08:00", "04/14/2026 08:00"), "row 3.*not a time"),
         (stay("2026-03-14 08:00", "2027-03-14 09:00"), "admission a .*2027-03-14.*the year"),
-        (stay("2026-03-14 08:00", onset="1900-01-01 00:00"), "its onset .1900-01-01"),
+        (stay("2026-03-14 08:00", onset="1900-01-01 00:00"), "onset is .1900-01-01.*`missing"),
         (stay("46094.25", "46094.5"), "`time_unit` to excel"),
         (stay("08:00", "09:00"), "a time of day"),
         (stay(*range(0, 30_000, 1000)), "lasts over 1,000 days"),

@@ -111,7 +111,7 @@ class Catalogue:
             names = [name for own in [*keys, *plain, *measures] for name in as_list(own)]
             sheet = given if given and not tables else None
             sheet = sheet or open_sheet(
-                Path(file.path), names, sheet=file.sheet, encoding=file.encoding
+                _rows_at(Path(file.path)), names, sheet=file.sheet, encoding=file.encoding
             )
             for lookup, key in lookups:
                 if derived.has(sheet, key):
@@ -167,6 +167,11 @@ class Catalogue:
         if not tables:
             raise InputError(f"No table has {name!r} for each stay. Name one as `admissions`.")
         raise derived.no_column(name, [table.sheet for table in tables])
+
+
+def _rows_at(path: Path) -> Path:
+    """A MEDS dataset keeps its rows in `data`, beside tables of another kind in `metadata`."""
+    return path / "data" if all((path / own).is_dir() for own in ("data", "metadata")) else path
 
 
 def _read_blank_value_as_yes(table: Table) -> None:

@@ -53,12 +53,13 @@ def transfers(catalogue: Catalogue, stays: pl.DataFrame, flow: Flow) -> pl.DataF
         label = key.partition(":")[2]
         parse = partial(_marked, label=label) if label else _levels
         found.append(_history(catalogue, key, parse, stays, every=True).select(found[0].columns))
-    units = pl.concat(found).join(stays.select("admission", "start"), "admission")
+    units = pl.concat(found).join(stays.select("admission", "start", "last"), "admission")
     same_stay = pl.col("admission") == pl.col("admission").shift()
     units = (
         units.sort("admission", "at", "value", descending=[False, False, True])
         .with_columns(time=((AT - START) / HOUR).fill_null(0).clip(0))
         .unique(["admission", "time"], keep="last", maintain_order=True)
+        .filter(~same_stay.fill_null(False) | (pl.col("time") <= pl.col("last")))
         .filter(~(same_stay & (pl.col("value") == pl.col("value").shift())).fill_null(False))
         .select("admission", time=pl.when(same_stay).then("time").otherwise(0), unit="value")
     )
@@ -89,6 +90,9 @@ def _history(
     late = (AT >= own["closes"]).fill_null(False)
     found = found.with_columns(late=late, early=(AT < own["start"]).fill_null(False))
     found = found.filter(~late | (own["unseen"] & (not key.startswith(COVARIATE))))
+    # A move holds until the next, but a row from before the stay says little of the stay.
+    on_rows = pl.col("home").is_in([n for n, home in enumerate(homes) if home.table.holds_values])
+    found = found.filter(~(on_rows & pl.col("early") & (~pl.col("early")).any().over("admission")))
     found = found.sort("admission", "late", "early", "at", "value")
     return found.filter(~pl.col("late") | pl.col("admission").is_first_distinct())
 
@@ -101,7 +105,7 @@ def _of_stays(
     shared = pl.col("home").is_in(by_patient) & (AT.is_null() | lifelong)
     theirs = found.filter(shared).drop("admission")
     theirs = theirs.join(stays.select("admission", id="patient"), "id").select(found.columns)
-    earliest = pl.when(AT.is_not_null()).then(AT.rank("dense").cast(pl.Int64) - 2**62)
+    earliest = AT.rank("dense").cast(pl.Int64) - 2**62  # in order, and before any stay
     theirs = theirs.with_columns(at=earliest)
     return pl.concat([found.filter(~shared).drop_nulls("admission"), theirs])
 
@@ -167,8 +171,8 @@ def _levels(_: Table, column: Column) -> pl.Series:
     counts = counts.sort("count", "word", descending=[True, False])
     if counts.height > MAX_LEVELS:
         raise InputError(
-            f"{column.sheet.name}: {column.values.name} has over {MAX_LEVELS} different values, too "
-            "many to report by. Group them, or map another column."
+            f"{column.sheet.name}: {column.values.name} has over {MAX_LEVELS} different values, "
+            "too many to report by. Group them, or map another column."
         )
     word = pl.col("word")
     usual = counts.select(word.first().over(word.str.normalize("NFKC").str.to_lowercase()))

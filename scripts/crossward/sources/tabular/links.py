@@ -55,7 +55,7 @@ def list_stays(catalogue: Catalogue, shapers: list[Table]) -> pl.DataFrame:
     seen, listed = _union([_ids(t) for t in with_rows]), _union([_ids(t) for t in lists])
     elsewhere = _without(_union([table.other_ids for table in with_rows]), seen)
     if with_rows:
-        _refuse_mismatches(catalogue, with_rows[0], _union([seen, elsewhere]))
+        _refuse_mismatches(catalogue, with_rows[0], seen, elsewhere)
     ids = _without(_union([seen, listed]), elsewhere)
     for role in {table.role for table in picking}:
         ids = ids.filter(ids.is_in(_union([_ids(t) for t in picking if t.role == role]).implode()))
@@ -95,7 +95,7 @@ def stay_at(stays: pl.DataFrame, patient: pl.Series, at: pl.Series, *, after: in
             left_on="at",
             right_on="begins",
             by="patient",
-            strategy=way,
+            strategy=way,  # type: ignore[arg-type]
             check_sortedness=False,
         )
         .select(pl.when(test.fill_null(True)).then("admission"))
@@ -117,8 +117,11 @@ def refuse_other_patients(table: Table, stays: pl.DataFrame, home: Table) -> Non
         raise _unmatched(table, own, len(own), home, known)
 
 
-def _refuse_mismatches(catalogue: Catalogue, main: Table, known: pl.Series) -> None:
+def _refuse_mismatches(
+    catalogue: Catalogue, main: Table, seen: pl.Series, elsewhere: pl.Series
+) -> None:
     """Ids that fail to match are few, unless the files write them differently."""
+    known = _union([seen, elsewhere])
     stays = [table for table in catalogue.of("admissions") if not table.by_patient]
     listed = _union([own for table in stays for own in (_ids(table), table.other_ids)])
     if stays and listed.is_empty():
@@ -132,10 +135,10 @@ def _refuse_mismatches(catalogue: Catalogue, main: Table, known: pl.Series) -> N
         alike = _shape(strays).is_in(_shape(known).unique().implode())
         # Only a list of outcomes must be this site's alone: its strays would count as missed.
         chance = 1.5 * len(own) ** 0.5 if table.role == "outcomes" else len(own) / 2 - 0.5
-        if 2 * (~alike).sum() > len(own) or (strays.len() and len(strays) > len(own) / 2 + chance):
+        if 2 * (~alike).sum() > len(own) or len(strays) > max(len(own) / 2 + chance, 0):
             raise _unmatched(table, strays, len(own), main, known)
-    if stays and 2 * len(unlisted := _without(known, listed)) > len(known) and not stays[0].where:
-        raise _unmatched(main, unlisted, len(known), stays[0], listed)
+    if stays and 2 * len(unlisted := _without(seen, listed)) > len(seen):
+        raise _unmatched(main, unlisted, len(seen), stays[0], listed)
 
 
 def _refuse_twins(table: Table, own: pl.Series, other: Table, known: pl.Series) -> None:
@@ -154,7 +157,8 @@ def _unmatched(
     return InputError(
         f"{len(strays):,} of {count:,} ids, such as {strays[0]!r}, are in only one of "
         f"{table.name} and {other.name}; the other has ids like {known[0]!r}. Export both with "
-        "the same ids, pick this site's rows with `where`, or list its stays as `admissions`."
+        "the same ids, or pick this site's rows with `where`. If they are stays that the model "
+        "skipped, name a table of every stay as `admissions`."
     )
 
 

@@ -59,7 +59,7 @@ def _refuse_incomplete_events(home: Home, stays: int) -> None:
         return
     # A filter that picks events leaves rows that are events; one that picks a site leaves any.
     picks = [cells.text(table.column(name)).str.to_lowercase() for name in table.where]
-    said_yes = pl.select(pl.any_horizontal(own.is_in(cells.YES[3:] + ["1"]) for own in picks))
+    said_yes = pl.select(pl.any_horizontal(own.is_in(cells.YES) for own in picks))
     filled = pl.select(pl.all_horizontal(own.is_not_null() for own in picks)).to_series()
     lists_events = table.frame["id"].n_unique() < 0.9 * stays and 2 * timed.sum() >= len(timed)
     untimed = ~timed & ~nameless & filled & (said_yes.to_series() | lists_events)
@@ -108,8 +108,8 @@ def _from_labels(timeline: Timeline, flow: Flow) -> pl.DataFrame:
     at_once = events.filter(pl.col("since").is_null())
     if (at_once["labels"] > 1).sum() == events.height >= MIN_EVENTS_TO_JUDGE:
         raise InputError(
-            f"{homes[0].table.name}: {homes[0].name} is positive from the first row of every event, "
-            "so it marks admissions, not hours. Map the time of onset as `onset`."
+            f"{homes[0].table.name}: {homes[0].name} is positive from the first row of every "
+            "event, so it marks admissions, not hours. Map the time of onset as `onset`."
         )
     flow.noted(
         "positive from the first row, so onset is taken as the label's lead later",
@@ -119,14 +119,14 @@ def _from_labels(timeline: Timeline, flow: Flow) -> pl.DataFrame:
     if at_once.height and label.lead:
         flow.caution(
             "Where a stay's first label is already positive, its onset is not known: it is put "
-            f"{label.lead:g} hours after that label, and may be up to {label.lead:g} hours earlier. "
-            "Warnings there may look earlier than they were."
+            f"{label.lead:g} hours after that label, and may be up to {label.lead:g} hours "
+            "earlier. Warnings there may look earlier than they were."
         )
-    spacing = (events["since"].quantile(0.9, "lower") or 0) / HOUR
+    spacing = round((events["since"].quantile(0.9, "lower") or 0) / HOUR, 1)
     if spacing > 1:
         flow.caution(
-            f"Onsets come from labels about {spacing:.2g} hours apart, so each is uncertain: it may "
-            f"be up to {spacing:.2g} hours earlier than the time used. Warnings may look that much "
-            "earlier than they were."
+            f"Onsets come from labels about {spacing:g} hours apart, so each is uncertain: it "
+            f"may be up to {spacing:g} hours earlier than the time used. Warnings may look that "
+            "much earlier than they were."
         )
     return events.with_columns(pl.col("value", "local") + round(label.lead * HOUR))

@@ -43,8 +43,8 @@ def refuse_stray_scores(column: Column, scores: pl.Series) -> None:
                 name = column.values.name
                 column.refuse(
                     scores == stray,
-                    f"far outside the other scores ({rest.min():g} to {rest.max():g}). If it stands "
-                    f"for no score, set the site's `missing: {{{name}: {stray:.15g}}}`. "
+                    f"far outside the other scores ({rest.min():g} to {rest.max():g}). If it "
+                    f"stands for no score, set the site's `missing: {{{name}: {stray:.15g}}}`. "
                     + _unless_trusted(name),
                 )
 
@@ -63,7 +63,7 @@ def refuse_flags_for_times(home: Home, times: Times) -> None:
         )
 
 
-def refuse_time_unit(table: Table, *, alone: bool) -> None:
+def refuse_time_unit(table: Table, *, main: bool) -> None:
     """Plain numbers in the wrong unit make stays last for months, or for minutes."""
     stays = (
         table.frame.lazy()
@@ -79,14 +79,14 @@ def refuse_time_unit(table: Table, *, alone: bool) -> None:
     length, step = stays.select(
         pl.median("length"), step=(pl.col("length") / pl.col("steps")).median()
     ).row(0)
-    too_long = length > 30 * 24
-    too_short = step < 0.06 and length < 12 and stays.height >= 10
-    sparse = alone and (step > 12 or (step > 4.5 and length > 10 * 24))
-    if too_long or too_short or (sparse and table.file.time_unit is None):
+    brief = length < 6 and stays.height >= 10
+    absurd = length > 30 * 24 or (brief and step < 0.06)
+    unlike_hours = step > 12 or (step > 4.5 and length > 10 * 24) or (brief and step < 0.9)
+    if absurd or (unlike_hours and main and table.file.time_unit is None):
         raise InputError(
-            f"{table.name}: read as {table.file.time_unit or 'hours'}, {table.time} makes a typical "
-            f"stay last {length:,.1f} hours, with a row every {step:,.2g} hours. Set `time_unit` to "
-            f"what it counts, such as minutes or days. {_unless_trusted(table.time)}"
+            f"{table.name}: read as {table.file.time_unit or 'hours'}, {table.time} makes a "
+            f"typical stay last {length:,.1f} hours, with a row every {step:,.2f} hours. Set "
+            f"`time_unit` to what it counts, such as minutes. {_unless_trusted(table.time)}"
         )
 
 
@@ -97,7 +97,9 @@ def refuse_odd_times(
     homes = catalogue.homes[key]
     if homes[0].table.trusts(homes[0].name):
         return
-    found = found.join(stays.select("admission", "first_row", "last_row"), "admission")
+    found = found.join(
+        stays.select("admission", "first_row", "last_row", "discharged"), "admission"
+    )
     dated = found.drop_nulls("local")
     away = pl.max_horizontal(pl.col("first_row") - VALUE, VALUE - pl.col("last_row"))
     if (far := (dated if key == "treated" else found).filter(away > MAX_GAP_DAYS * DAY)).height:
@@ -108,6 +110,15 @@ def refuse_odd_times(
             far,
             f"over {MAX_GAP_DAYS} days from every row of its stay, the limit. {fix}. If it stands "
             f'for a blank, set the site\'s `missing: ["{cell}"]`.',
+        )
+    after = pl.col("value") - pl.max_horizontal("last_row", "discharged")
+    late = found.filter(pl.col("local").is_null(), after > LONG_GAP)
+    if key == "onset" and late.height > max(found.height / 2, 4) and not catalogue.site.follow_up:
+        facts.refuse(
+            homes,
+            late,
+            "days after the stay's last row, as most onsets are. Set the table's own `time_unit`. "
+            + _unless_trusted(homes[0].name),
         )
     if edge := {"admitted": "first_row", "discharged": "last_row"}.get(key):
         dated = dated.filter((VALUE - pl.col(edge)).abs() > HOUR)  # the rows bear the others out
@@ -126,8 +137,8 @@ def refuse_odd_times(
                 homes,
                 dated.filter(clock == suspect),
                 f"and {(clock == suspect).sum():,} of {len(clock):,} such times are at "
-                f"{suspect // HOUR:02}:{suspect % HOUR * 60 // HOUR:02}, far more than chance allows. "
-                "They look like dates with no time of day. Export the time too. "
+                f"{suspect // HOUR:02}:{suspect % HOUR * 60 // HOUR:02}, far more than chance "
+                "allows. They look like dates with no time of day. Export the time too. "
                 + _unless_trusted(homes[0].name),
             )
 
@@ -173,6 +184,12 @@ def refuse_odd_stays(stays: pl.DataFrame, tables: list[Table], flow: Flow) -> No
     long = stays.filter(span > pl.when(bounded).then(MAX_GAP_DAYS * DAY).otherwise(LONG_GAP))
     if long.is_empty():
         return
+    if (adrift := long.filter(pl.col("first_row") - pl.col("arrival") > MAX_GAP_DAYS * DAY)).height:
+        raise InputError(
+            f"{main.name}: admission {adrift['id'][0]} has no row in its first {MAX_GAP_DAYS} "
+            "days, the limit. Plain numbers count from the start of the stay: check `time_unit` "
+            "and `admitted`."
+        )
     gaps = (
         pl.concat(
             table.frame.lazy()
@@ -184,7 +201,7 @@ def refuse_odd_stays(stays: pl.DataFrame, tables: list[Table], flow: Flow) -> No
         .with_columns(gap=pl.when(pl.col("admission").diff() == 0).then(AT.diff()))
         .collect()
     )
-    step = gaps["gap"].filter(gaps["gap"] > 0).median() or 0
+    step = gaps.select(pl.col("gap").filter(pl.col("gap") > 0).median()).item() or 0
     gaps = gaps.filter(pl.col("gap") > LONG_GAP).join(long, "admission", maintain_order="left")
 
     def refuse(wide: pl.DataFrame, fix: str) -> None:
@@ -196,9 +213,8 @@ def refuse_odd_stays(stays: pl.DataFrame, tables: list[Table], flow: Flow) -> No
         )
 
     joined = gaps.filter(~bounded, pl.col("gap") > 12 * step)
-    many = (
-        joined["admission"].n_unique() > 1
-        and joined["gap"].sum() > 0.05 * stays["span"].cast(pl.Float64).sum()
+    many = joined["admission"].n_unique() > 1 and float(joined["gap"].sum()) > 0.05 * float(
+        stays["span"].sum()
     )
     if many and not main.trusts(main.id):
         refuse(
@@ -210,7 +226,7 @@ def refuse_odd_stays(stays: pl.DataFrame, tables: list[Table], flow: Flow) -> No
     if (wide := gaps.filter(pl.col("gap") > MAX_GAP_DAYS * DAY)).height:
         refuse(
             wide,
-            f"over the limit of {MAX_GAP_DAYS} days. Correct the year, or give each stay its own id.",
+            f"over the limit of {MAX_GAP_DAYS} days. Correct the year, or give each stay an id.",
         )
     flow.noted(
         "admissions with days between two rows, counted as silent",
@@ -224,7 +240,7 @@ def refuse_odd_stays(stays: pl.DataFrame, tables: list[Table], flow: Flow) -> No
 
 
 def refuse_short_outcomes(stays: pl.DataFrame, home: Home) -> None:
-    """Weeks of stays with no event, after the last onset or before the first, were not looked at."""
+    """Weeks of stays with no event, beyond the first or last onset, were never looked at."""
     stays = stays.drop_nulls("offset")
     if not stays["onset"].count() or home.table.trusts(home.name):
         return
@@ -240,9 +256,9 @@ def refuse_short_outcomes(stays: pl.DataFrame, home: Home) -> None:
         if stays.select(weeks).item() >= WEEKS and chance < UNLIKELY:
             day = _shown(*stays.filter(onset == edge).select("onset", "offset").row(0))
             raise InputError(
-                f"{home.table.name}: {home.name} has no event {side} {day}, though {count:,} stays "
-                f"lie {side} it, which is beyond chance. Export the outcomes for the rows' whole "
-                f"period, or set the site's `{key}: {day}`. {_unless_trusted(home.name)}"
+                f"{home.table.name}: {home.name} has no event {side} {day}, though {count:,} "
+                f"stays lie {side} it, which is beyond chance. Export the outcomes for the rows' "
+                f"whole period, or set the site's `{key}: {day}`. {_unless_trusted(home.name)}"
             )
 
 

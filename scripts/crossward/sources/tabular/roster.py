@@ -121,7 +121,7 @@ def _link_rows(timeline: Timeline, shapers: list[Table], flow: Flow) -> None:
                 reason = "scores of admissions that no other table has, or that `where` rules out"
             rows.leave_out(own, own.frame["admission"].is_null(), reason, flow)
             if own.holds_values and own.kind == ELAPSED:
-                plausibility.refuse_time_unit(own, alone=own is catalogue.main)
+                plausibility.refuse_time_unit(own, main=own is catalogue.main)
         if not by_patient or any(own.by_patient for own in shapers):
             linked = [own for own in shapers if by_patient or not own.by_patient]
             spans = row_spans(linked, timeline.stays.height)

@@ -35,13 +35,19 @@ class Measure:
 
 
 def load(site: str, catalogue: Catalogue, measures: list[Measure], flow: Flow) -> None:
-    """Fill each table's `frame` and `measures`. Scores in `predictions` override those in `path`."""
+    """Fill each table's `frame` and `measures`. A score in `predictions` overrides `path`'s."""
     found: list[Measure] = []
     for role in ("predictions", "path"):
         wanted = [m for m in measures if m not in found and (role == "path" or not m.channel)]
         for table in catalogue.of(role):
             found += _load_values(site, table, wanted, catalogue.held_by(table), flow)
     _refuse_absent(catalogue, measures, found)
+    for key, homes in catalogue.homes.items():
+        if (coded := homes[0].coded) and not any(home.rows().frame.height for home in homes):
+            raise InputError(
+                f"{homes[0].table.name} has no row with the code {' or '.join(coded.code)}. "
+                f"Correct `{key}` under `columns`."
+            )
     for table in catalogue.tables:
         if not table.holds_values:
             timed = catalogue.is_timed(table)
@@ -226,7 +232,8 @@ def _in_own_unit(
             column.refuse(
                 own,
                 f"not a unit of {measure.name}. Say what it means under `long.units`, as in "
-                f'{{"{word}": "{channel.unit}"}}, or add it under `channels.{measure.name}.converts`.',
+                f'{{"{word}": "{channel.unit}"}}, or add it under '
+                f"`channels.{measure.name}.converts`.",
             )
         else:
             value = units.converted(value, *rule).zip_with(own, value)

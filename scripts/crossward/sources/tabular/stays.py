@@ -82,8 +82,8 @@ class Stays:
         if self._leave_out("admissions with no row, which may be another site's", unsure):
             self._flow.caution(
                 "Some listed stays have no row, and nothing says which site they are from, so they "
-                "are left out. If they are this site's, the model missed them and looks better than "
-                "it is. Give the table that lists them its own `where`."
+                "are left out. If they are this site's, the model missed them and looks better "
+                "than it is. Add the site's `where` column to the table that lists them."
             )
         outside = 0
         if self._dated and opens is not None:
@@ -115,7 +115,8 @@ class Stays:
             if not home.table.trusts(home.name):
                 raise InputError(
                     f"{home.table.name}: in most admissions, onset precedes the first row. Leave "
-                    f"{home.name} blank where there is no event, and check that both are on one clock."
+                    f"{home.name} blank where there is no event, and check that both are on one "
+                    "clock."
                 )
         self._leave_out(ON_ARRIVAL, ONSET <= pl.col("arrival"), cases=True)
         self._set(unseen=before.fill_null(False) | FIRST_ROW.is_null())
@@ -188,21 +189,34 @@ class Stays:
 
     def _fit_further_scores(self) -> None:
         """A further model's scores count in the hours that the other tables have settled."""
-        hour, fix = hour_of(pl.col("at")), "Map `admitted` and `discharged`"
+        hour = hour_of(pl.col("at"))
         outside = (pl.col("at") < START) | ~hour.is_between("first", "last")
+        fix = "Map `admitted` and `discharged`, or list the table of scores first under `path`."
         for table in (t for t in self._timed if t.holds_values and t not in self._marking):
-            before = table.frame["inside"].sum()
+            before = int(table.frame["inside"].sum())
+            last_moments = self._beside(table, outside & (hour == hour_of(ONSET))).filter(
+                table.frame["inside"]
+            )
             self._leave_out_rows("scores outside the stay's hours", outside, tables=[table])
-            lost = 1 - table.frame["inside"].sum() / max(before, 1)
-            if before and lost > 0.5:
+            lost = (
+                (before - int(table.frame["inside"].sum())) / max(before, 1)
+                if table.measures
+                else 0
+            )
+            if lost > 0.5:
                 raise InputError(
-                    f"{table.name}: most scores are outside the stays that {self._main.name} shows. "
-                    f"{fix}, or list this table first under `path`."
+                    f"{table.name}: most scores are outside the hours that the stays have in "
+                    f"{self._main.name}. {fix}"
                 )
-            if before and lost > 0.05:
+            if lost > 0.05:
                 self._flow.caution(
                     "Some scores are left out, with their alerts, because they fall outside the "
-                    f"hours that the site's other rows span. {fix} to count them."
+                    f"hours that the site's other rows span. {fix}"
+                )
+            elif table.measures and last_moments.any():
+                self._flow.caution(
+                    "Some scores from the last minutes before onset are left out, because the "
+                    "site's other rows do not reach that hour. List their table first under `path`."
                 )
 
     @property
@@ -244,11 +258,16 @@ class Stays:
         cases: bool = False,
         tables: list[Table] | None = None,
     ) -> None:
-        """`unwanted` reads a row's `at`, and any column of its stay."""
-        own = self.frame.select(set(unwanted.meta.root_names()) - {"at"})
-        if any(column.count() for column in own):
+        if any(column.count() for column in self._read_by(unwanted)):
             for table in tables or self._timed:
-                beside = own[table.frame["admission"]].with_columns(table.frame["at"])
                 rows.leave_out(
-                    table, beside.select(unwanted).to_series(), reason, self._flow, cases=cases
+                    table, self._beside(table, unwanted), reason, self._flow, cases=cases
                 )
+
+    def _beside(self, table: Table, test: pl.Expr) -> pl.Series:
+        """For each row, a test of its `at` and of any column of its stay."""
+        own = self._read_by(test)[table.frame["admission"]]
+        return own.with_columns(table.frame["at"]).select(test).to_series()
+
+    def _read_by(self, test: pl.Expr) -> pl.DataFrame:
+        return self.frame.select(set(test.meta.root_names()) - {"at"})

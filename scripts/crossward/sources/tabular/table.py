@@ -173,7 +173,7 @@ class Table:
         )
 
     def _select(self) -> None:
-        """Apply `where`. Rows that it passes over, yet which describe a chosen stay, are `spare`."""
+        """Apply `where`. A row that fails it but describes a chosen stay is `spare`."""
         everyone = self.frame["id"]
         self.frame = self.frame.with_columns(spare=pl.lit(False))
         for name, wanted in self.where.items():

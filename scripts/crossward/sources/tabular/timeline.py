@@ -39,7 +39,7 @@ class Timeline:
         return found
 
     def read(self, key: str, *, after: int = 0) -> pl.DataFrame:
-        """A fact's different times, as `value` and `local`. A patient's go to the stay they are in."""
+        """A fact's times, as `value` and `local`. A patient's go to the stay that they are in."""
         parts = [
             facts.FOUND.to_frame().with_columns(
                 value=pl.lit(0, pl.Int64), local=pl.lit(0, pl.Int64)
