@@ -9,7 +9,11 @@ from crossward.sources.tabular.cells import blanked
 OFFSET = r"(?:Z|UTC|GMT|(?:UTC|GMT)?[+-]\d\d?(?::?\d\d)?)"
 ZONE = rf"(?:{OFFSET}|[A-Z]{{2,4}}T|[A-Za-z]+(?:/[A-Za-z_-]+)+)"
 DIGITS_ONLY = r"(?:19|2[0-2])\d\d(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])"  # a date, as in HL7
-USUAL = rf"^\d+[-/.]\d+[-/.]\d+[T ](?:[01]?\d|2[0-3]):\d\d(?::\d\d(?:\.\d+)?)?(?: [AP]M)?{OFFSET}?$"
+MONTH = "(?:[A-Za-z]{3}|June|July|[A-Za-z]{5,9})"
+USUAL = (  # needs no rewriting, which is slow
+    rf"^(?:\d+[-/.]\d+[-/.]\d+|\d\d?[- ]?{MONTH}[- ]?\d+|{MONTH} \d\d?,? \d{{4}})"
+    rf"[T :]\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: [AP]M)?(?: ?{OFFSET})?$"
+)
 DATE = r"(\d+[-/. ]+\w+[-/. ]+\d+|[A-Za-z]+[-/ ]\d+[-/, ]+\d+|\d\d?[A-Za-z]{3}\d+|\d{8})"
 REWRITES = {  # in order, toward one of DATES, a space, and one of CLOCKS
     r"\s+": " ",
@@ -47,10 +51,10 @@ DATES = {  # {0} and {1} are the day and the month, in the file's order
 }
 CLOCKS = {
     "": "",
-    r"([T ])\d\d?:\d\d": r"\1%H:%M",
-    r"([T ])\d\d?:\d\d:\d\d(?:\.\d+)?": r"\1%H:%M:%S%.f",
-    r" \d\d?:\d\d [AaPp]M": " %I:%M %p",
-    r" \d\d?:\d\d:\d\d(?:\.\d+)? [AaPp]M": " %I:%M:%S%.f %p",
+    r"([T :])\d\d?:\d\d": r"\1%H:%M",
+    r"([T :])\d\d?:\d\d:\d\d(?:\.\d+)?": r"\1%H:%M:%S%.f",
+    r"([T :])\d\d?:\d\d [AaPp]M": r"\1%I:%M %p",
+    r"([T :])\d\d?:\d\d:\d\d(?:\.\d+)? [AaPp]M": r"\1%I:%M:%S%.f %p",
 }
 
 

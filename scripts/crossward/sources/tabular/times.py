@@ -166,10 +166,10 @@ def _from_words(column: Column, words: pl.Series, notation: Notation, order: str
         if found := re.match("%-?([dm]).?%-?[dm]", form):
             order = "day_first" if found[1] == "d" else "month_first"
     words = tidied(words)
-    zoned = rf"(:\d\d(?:\.\d+)?(?: [AaPp]M)?) ?({ZONE})$"
-    if words.str.contains(zoned).any():
-        zones = zones.fill_null(words.str.extract(zoned, 2))
-        words = words.str.replace(zoned, "${1}")
+    zoned = words.str.contains(rf":\d\d(?:\.\d+)?(?: [AaPp]M)? ?{ZONE}$")
+    if zoned.any():
+        zones = zones.fill_null(blanked(words.str.extract(f"({ZONE})$"), ~zoned))
+        words = words.str.replace(f" ?{ZONE}$", "").zip_with(zoned, words)
     # Parse in the format of the first cell left, until none is left.
     while (left := wall.is_null() & words.is_not_null()).any():
         first = left.arg_true()[0]
