@@ -1,26 +1,33 @@
 """The examples for published layouts, as written and as `init` writes them, on invented files."""
 
 import json
+from pathlib import Path
 
 import polars as pl
 import pytest
 import yaml
 from sklearn.metrics import roc_auc_score
 
-from crossward.config.columns import Columns
-from crossward.config.study import Config
+from crossward.config.channels import dictionary
+from crossward.config.load import validated
 from crossward.sources.layouts import LAYOUTS, example
+from crossward.sources.site import read_site
 from crossward.sources.starter import starting_config
 from runs import estimates, run
 from sources import published
-from sources.exports import assert_same, read_config
+from sources.exports import assert_same
 
 STAYS, ROWS = published.hospital()
 NAMES = ["clif", "omop", "eicu", "seismometer", "meds", "kaggle"]
 
 
 def sites(text, folder):
-    return [data for data, _ in read_config(text, folder).values()]
+    config = validated(yaml.safe_load(text), "the config", folder)
+    scores = [model.column for model in config.models.values() if model.column]
+    return [
+        read_site(name, site, config.outcome, scores=scores, channels=dictionary())[0]
+        for name, site in config.sites.items()
+    ]
 
 
 @pytest.mark.parametrize("layout", ["clif", "omop", "eicu"])
@@ -52,12 +59,8 @@ def test_init_recognises_a_folder(tmp_path, layout):
 
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_init_knows_each_path_of_an_example(layout):
-    config = yaml.safe_load(example(layout))
-    named = {
-        path
-        for site in Config(**config).sites.values()
-        for path in site.resolved(None, Columns()).files()
-    }
+    config = validated(yaml.safe_load(example(layout)), layout)
+    named = {Path(path).name for site in config.sites.values() for path in site.files()}
     assert named == set(LAYOUTS[layout])
 
 
