@@ -92,10 +92,13 @@ def news():
 def test_a_whole_run(tmp_path, layout):
     getattr(published, layout)(tmp_path)
     config = yaml.safe_load(example(layout)) | {"resamples": 50}
+    ((name, model),) = config["models"].items()
+    # With its threshold given, a score is judged on every stay.
+    model |= {"fit": {"trees": 20}} if layout == "kaggle" else {"threshold": 0.5}
     run(tmp_path, config, cores=1)
     assert json.loads((tmp_path / "results" / layout / "verdicts.json").read_text())
     found = estimates(tmp_path, layout).filter(
-        analysis="performance", metric="auroc", subgroup="all"
+        analysis="performance", metric="auroc", subgroup="all", model=name
     )
     if layout == "kaggle":
         found, stays = found.filter(cohort="B"), STAYS.filter(pl.col("stay") > 5090)

@@ -67,6 +67,18 @@ def test_whole_files_are_read(tmp_path, count, ending, ragged):
     assert words(path, "onset") == [row[3] or None for row in export(count)]
 
 
+def test_no_ending_loses_a_row(tmp_path):
+    draw = random.Random(0)
+    for _ in range(150):
+        rows, newline = export(draw.choice([1, 5, 60])), draw.choice(["\n", "\r\n", "\r\r\n", "\r"])
+        after = draw.choices(
+            ["\n", "\r", "\r\n", "\n,,,", "\n ", "\n(5 rows)"], k=draw.randrange(4)
+        )
+        content = lines([HEADER, *rows]).rstrip("\n").replace("\n", newline) + "".join(after)
+        found = words(saved(tmp_path, content), "time")
+        assert list(filter(None, found)) == [row[2] for row in rows], repr(content[-60:])
+
+
 @pytest.mark.parametrize("remark", ["Total,12", "Printed on 4 March", "\nEnd of report\n"])
 def test_a_remark_is_not_a_cut(tmp_path, remark):
     assert words(saved(tmp_path, lines([HEADER, *export()]) + remark), "id")[39] == "E00009"

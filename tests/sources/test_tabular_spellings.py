@@ -54,7 +54,11 @@ ZONED = """%Y%m%d%H%M%S-0500
 %a %b %d %Y %H:%M:%S GMT-0500 (Central Daylight Time)
 %Y-%m-%dT%H:%M-05:00[America/Chicago]
 %Y-%m-%d %H:%M UTC-5""".splitlines()
-NAMED = ["%a %b %d %H:%M:%S CDT %Y", "%Y-%m-%d %H:%M:%S.000 America/Chicago"]
+NAMED = [
+    "%a %b %d %H:%M:%S CDT %Y",
+    "%Y-%m-%d %H:%M:%S.000 America/Chicago",
+    "%d-%b-%y %I.%M.%S %p AMERICA/CHICAGO",
+]
 
 
 def spelled(form):

@@ -1,5 +1,6 @@
 """A workbook reads as the CSV saved from it does, or is refused with its cause."""
 
+import zipfile
 from datetime import date, datetime, time, timedelta
 
 import pytest
@@ -52,6 +53,14 @@ def test_a_formula_with_no_stored_value(tmp_path, first):
     with pytest.raises(InputError, match=r"row 4: onset .*saved without its value"):
         onsets(tmp_path, first, ("",))
     assert onsets(tmp_path, 1, (2,)).at.to_list() == [HOUR, 2 * HOUR]
+
+
+def test_a_formula_whose_value_is_empty_text_is_a_blank(tmp_path):
+    path = workbook(tmp_path, Onsets=[["id", "onset"], ["a", 1], ["b", ("erased",)]])
+    with zipfile.ZipFile(path) as book, zipfile.ZipFile(tmp_path / "b.xlsx", "w") as edited:
+        for name in book.namelist():
+            edited.writestr(name, book.read(name).replace(b"erased", b""))
+    assert words(tmp_path / "b.xlsx", "onset") == ["1", None]
 
 
 def test_a_fault_in_an_unused_column_does_no_harm(tmp_path):

@@ -12,6 +12,7 @@ from typing import IO, Any
 
 import polars as pl
 
+from crossward.config.base import as_list
 from crossward.errors import InputError
 from crossward.sources.tabular.ending import Ending
 from crossward.sources.tabular.sheet import (
@@ -32,7 +33,7 @@ TAIL_BYTES = 2**17
 def open_delimited(path: Path, wanted: Sequence[str], encoding: str) -> Sheet:
     with _opened(path, "rt", encoding=encoding) as file:
         lines = list(islice(iter(lambda: file.readline(100_000), ""), HEADER_WITHIN + 1))
-        old_mac = getattr(file, "newlines", None) == "\r"
+        bare_returns = "\r" in as_list(getattr(file, "newlines", None))  # which Polars reads past
     if not "".join(lines).strip():
         raise InputError(f"{path} is empty. Export it again, with its header.")
     if "\0" in lines[0]:
@@ -40,13 +41,13 @@ def open_delimited(path: Path, wanted: Sequence[str], encoding: str) -> Sheet:
     above, separator, header = _header(lines[:HEADER_WITHIN], wanted)
     above += any(RULE.fullmatch(line) for line in lines[above : above + 1])
     source: Path | bytes = path
-    if encoding != "utf-8" or old_mac:
+    if encoding != "utf-8" or bare_returns:
         with _opened(path, "rt", encoding=encoding) as file:
             source = file.read().encode()
     ending = Ending.of(_last_lines(source, above), separator)
     if _has_row_names(ending.rows, len(header), separator):
         header = ["", *header]
-    ending.refuse_cut(str(path), len(header))
+    ending.refuse_cut(str(path), max((n for n, name in enumerate(header, 1) if name), default=1))
     cells = pl.scan_csv(
         source,
         has_header=False,

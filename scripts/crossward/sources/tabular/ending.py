@@ -26,14 +26,15 @@ class Ending:
 
     @classmethod
     def of(cls, text: str, separator: str) -> "Ending":
-        closed = text.endswith(("\n", "\r")) or not text
-        marked = text + ("" if text.endswith("\n") or not text else "\n") + END
-        *rows, end = csv.reader(io.StringIO(marked, newline=""), delimiter=separator)
+        lines = text.removesuffix("\n").split("\n") if text else []
         footer = 0
-        while rows and FOOTER.fullmatch(separator.join(rows[-1]).strip(f"{separator} ")):
-            rows.pop()
+        while lines and FOOTER.fullmatch(lines[-1].strip(f"{separator} \r")):
+            lines.pop()
             footer += 1
-        return cls([row for row in rows if row], footer, closed or footer > 0, end != [END])
+        marked = "\n".join([*lines, END]).replace("\r", "")
+        *rows, end = csv.reader(io.StringIO(marked), delimiter=separator)
+        closed = footer > 0 or text.endswith(("\n", "\r"))
+        return cls([row for row in rows if row], footer, closed, end != [END])
 
     def refuse_cut(self, name: str, width: int) -> None:
         if self.quote_open and not self.closed:
@@ -52,7 +53,7 @@ class Ending:
         """Some programs leave out the empty cells at a row's end, but then not only once."""
         *others, last = self.rows
         others = [row for row in others if not _is_remark(row, [])] or others
-        if len(last) >= width or _is_remark(last, others):
+        if not others or len(last) >= width or _is_remark(last, others):
             return False
         if any(len(row) <= len(last) for row in others):
             return False
@@ -82,5 +83,5 @@ class Ending:
 def _is_remark(row: list[str], others: list[list[str]]) -> bool:
     """A line such as `Total` or `Printed by ...`, which starts as no row of data does."""
     first = row[0].strip()
-    wordy = re.fullmatch(r"\W*[^\W\d]{4,}(\W.*)?|.*[^\W\d]{2} .*|[#*=].*|-{2,}", first)
+    wordy = re.fullmatch(r"\W*[^\W\d]{4,}(\W.*)?|.*[^\W\d]{2} .*|[#*=`].*|-{2,}", first)
     return bool(wordy) and not any(other[0].strip().startswith(first[:4]) for other in others)

@@ -18,6 +18,7 @@ DATE = r"(\d+[-/. ]+\w+[-/. ]+\d+|[A-Za-z]+[-/ ]\d+[-/, ]+\d+|\d\d?[A-Za-z]{3}\d
 REWRITES = {  # in order, toward one of DATES, a space, and one of CLOCKS
     r"\s+": " ",
     r"^'|'$| ?\([^)]*\)$|\[[^]]*\]$": "",
+    r"([+-]00:?00) UTC$": "${1}",
     r"(?i)^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? ": "",
     r"(?i)(\d)(?:st|nd|rd|th)\b(?: of)?": "${1}",
     r"(?i)\b(sep)t\b\.?|\b(jan|feb|mar|apr|jun|jul|aug|sep|oct|nov|dec)\.( )": "${1}${2}${3}",

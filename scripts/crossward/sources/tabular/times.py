@@ -230,6 +230,7 @@ def _order(column: Column, words: pl.Series) -> str | None:
 def _offsets(column: Column, zones: pl.Series, wall: pl.Series, notation: Notation) -> pl.Series:
     """A name such as CST means different things in different places, so `timezone` settles it."""
     known: dict[str | None, int | None] = {notation.timezone: None}
+    known[notation.timezone and notation.timezone.upper()] = None  # as Oracle writes it
     for year in wall.dt.year().drop_nulls().clip(1, 9999).unique() if notation.timezone else ():
         for month in (1, 7):
             moment = datetime(year, month, 15, tzinfo=ZoneInfo(notation.timezone or "UTC"))
