@@ -166,10 +166,10 @@ def _from_words(column: Column, words: pl.Series, notation: Notation, order: str
         if found := re.match("%-?([dm]).?%-?[dm]", form):
             order = "day_first" if found[1] == "d" else "month_first"
     words = tidied(words)
-    zoned = rf"(:\d\d(?:\.\d+)?(?: [AaPp]M)?) ?({ZONE})$"
-    if words.str.contains(zoned).any():
-        zones = zones.fill_null(words.str.extract(zoned, 2))
-        words = words.str.replace(zoned, "${1}")
+    zoned = words.str.contains(rf":\d\d(?:\.\d+)?(?: [AaPp]M)? ?{ZONE}$")
+    if zoned.any():
+        zones = zones.fill_null(blanked(words.str.extract(f"({ZONE})$"), ~zoned))
+        words = words.str.replace(f" ?{ZONE}$", "").zip_with(zoned, words)
     # Parse in the format of the first cell left, until none is left.
     while (left := wall.is_null() & words.is_not_null()).any():
         first = left.arg_true()[0]
@@ -230,6 +230,7 @@ def _order(column: Column, words: pl.Series) -> str | None:
 def _offsets(column: Column, zones: pl.Series, wall: pl.Series, notation: Notation) -> pl.Series:
     """A name such as CST means different things in different places, so `timezone` settles it."""
     known: dict[str | None, int | None] = {notation.timezone: None}
+    known[notation.timezone and notation.timezone.upper()] = None  # as Oracle writes it
     for year in wall.dt.year().drop_nulls().clip(1, 9999).unique() if notation.timezone else ():
         for month in (1, 7):
             moment = datetime(year, month, 15, tzinfo=ZoneInfo(notation.timezone or "UTC"))
