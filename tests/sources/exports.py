@@ -94,7 +94,9 @@ def hospital(seed=0, count=80, days=20):
             risk = round(max(0, rng.gauss(3 + rise, 1.5)), 2)
             rows.append((stay["csn"], at, risk, rng.randrange(60, 140), rng.randrange(36, 40)))
     names = ["csn", "at", "risk", "pulse", "temp"]
-    return pl.DataFrame(stays, infer_schema_length=None), pl.DataFrame(rows, names, orient="row")
+    return pl.DataFrame(stays, schema_overrides={"onset_at": pl.Datetime}), pl.DataFrame(
+        rows, names, orient="row"
+    )
 
 
 def saved(folder, **frames):

@@ -1,5 +1,8 @@
 """One invented hospital, kept in the ways that hospitals keep data, always reads the same."""
 
+from contextlib import suppress
+
+import numpy as np
 import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
@@ -9,7 +12,17 @@ from crossward.config.channels import dictionary
 from crossward.config.inputs import Columns, Outcome, Site
 from crossward.errors import InputError
 from crossward.sources.site import read_site
-from sources.exports import COLUMNS, SPAN, counted, hospital, read, read_export, read_text, saved
+from sources.exports import (
+    COLUMNS,
+    SPAN,
+    cautions,
+    counted,
+    hospital,
+    read,
+    read_export,
+    read_text,
+    saved,
+)
 
 FACTS = COLUMNS | SPAN | {"patient": "mrn", "sex": "sex", "unit": "dept"}
 FACTS |= {"channels": {"HR": "pulse", "Temp": "temp"}}
@@ -146,6 +159,29 @@ def test_every_layout_gives_the_same_estimates(tmp_path):
         assert_frame_equal(estimates(layout), expected)
 
 
+def spoiled(frame, rng):
+    """Some cells blank, some rows gone and some twice; now and then, all of a column or table."""
+    name, share = rng.choice(frame.columns), rng.choice([0, 0.05, 0.5, 1], p=[0.4, 0.3, 0.2, 0.1])
+    kept = pl.Series(rng.random(frame.height) >= share)
+    frame = frame.with_columns(pl.when(kept).then(pl.col(str(name))))
+    size = round(frame.height * rng.choice([0, 0.1, 1, 2], p=[0.05, 0.15, 0.3, 0.5]))
+    return frame[rng.integers(0, frame.height, size)]
+
+
+@pytest.mark.parametrize("layout", [wide, *LAYOUTS])
+def test_a_spoiled_export_is_read_or_refused(tmp_path, layout, seeds=range(5)):
+    for seed in seeds:
+        rng = np.random.default_rng(seed)
+        tables, site, columns = layout(*hospital(seed, count=rng.choice([1, 4, 12])))
+        saved(tmp_path, **{name: spoiled(rows, rng) for name, rows in tables.items()})
+        unmapped = rng.choice(["admitted", "discharged", "unit", "sex"], 2).tolist()
+        site = {"path": "rows.csv", "columns": FACTS | columns | dict.fromkeys(unmapped)} | site
+        site |= {"after_onset": "challenge"} if seed % 3 == 0 else {}
+        site |= {"follow_up": 10} if seed % 4 == 0 else {}
+        with suppress(InputError):
+            read(tmp_path, **site)  # which asserts that the tables agree
+
+
 def test_a_unit_that_is_not_known(tmp_path):
     site = written(tmp_path, units_by_row, 0)
     site["columns"]["long"]["units"] = {}
@@ -160,6 +196,16 @@ def test_where_on_the_admissions_picks_the_stays(tmp_path):
     ours = stays.filter(dept="ICU").sort("csn")
     assert data.admissions["id"].equals(ours["csn"])
     assert data.admissions["onset"].count() == ours["onset_at"].count()
+
+
+def test_a_patients_events_find_their_stays_by_the_rows_alone(tmp_path):
+    stays, rows = hospital()
+    saved(tmp_path, events=stays["mrn", "onset_at"].drop_nulls())
+    rows, columns = rows.join(stays["csn", "mrn"], "csn"), {"patient": "mrn"}
+    data = read_export(tmp_path, rows, stays, columns=columns, outcomes="events.csv")
+    assert_frame_equal(
+        data.admissions, read_export(tmp_path, rows, stays, columns=columns).admissions
+    )
 
 
 def test_a_blood_pressure_pair(tmp_path):
@@ -202,6 +248,12 @@ def test_the_first_treatment(tmp_path):
         {"other_than": ["Saline", None]},
     ]:
         assert treated(treatments={"path": "orders.csv", "where": {"drug": drug}}) == [-2, None, 7]
+    saved(
+        tmp_path, untimed=pl.DataFrame({"admission": ["a", "b"], "given": [1, None], "drug": "x"})
+    )
+    untimed = {"path": "untimed.csv", "where": {"drug": "x"}}
+    data = read_text(tmp_path, content, columns={"treated": "given"}, treatments=untimed)
+    assert "Some treatments have no time" in cautions(data)
     with pytest.raises(InputError, match="not a regular expression"):
         treated(treatments={"path": "orders.csv", "where": {"drug": {"pattern": "("}}})
 

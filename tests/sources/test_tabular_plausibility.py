@@ -33,6 +33,23 @@ def test_times_piled_on_one_time_of_day(tmp_path, column, one_in, hour):
     read_export(tmp_path, ROWS, stays, listed=True, trusted=column)
 
 
+def test_measurements_piled_on_midnight(tmp_path):
+    rows = ROWS.with_columns(pl.when(NUMBER % 8 == 0).then(AT.dt.truncate("1d")).otherwise(AT))
+    with pytest.raises(InputError, match=r"rows\.csv, row \d+: at is at 00:00 in"):
+        read_export(tmp_path, rows, STAYS, columns={"channels": {"HR": "pulse"}}, scores=[])
+
+
+def test_onsets_that_follow_the_working_day_are_no_pile(tmp_path):
+    rng, count = np.random.default_rng(0), 3000
+    day = pl.lit(START) + pl.duration(days=NUMBER % 20)
+    stays = pl.DataFrame({"csn": range(count), "risk": 1, "hour": rng.integers(0, 24, count)})
+    peak = pl.Series(rng.normal(30, 2, count).round())
+    stays = stays.with_columns(
+        at=day + pl.duration(hours="hour"), onset_at=day + pl.duration(hours=peak)
+    )
+    assert read_export(tmp_path, stays["csn", "at", "risk"], stays).admissions.height == count
+
+
 def test_sound_exports_are_not_refused(tmp_path):
     for seed in range(15):
         stays, rows = hospital(seed, count=20 + 6 * seed, days=20 + 10 * seed)

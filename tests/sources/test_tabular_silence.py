@@ -121,6 +121,11 @@ def test_follow_up_is_capped_where_the_data_really_ends(tmp_path):
     assert data.admissions["onset"].count() == CASES - later
 
 
+def test_an_onset_days_after_the_rows_is_cautioned_of(tmp_path):
+    late = STAYS.with_columns(ONSET + pl.duration(days=6 * (pl.col("csn") < "100010")))
+    assert "lowers the alert rate" in cautions(read_export(tmp_path, ROWS, late))
+
+
 def test_stays_that_outlast_the_export_are_open(tmp_path):
     end = ROWS["at"].sort()[-400]
     stays = STAYS.filter(ADMITTED.lt(end)).with_columns(pl.when(ONSET.lt(end)).then(ONSET))

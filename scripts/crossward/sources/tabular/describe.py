@@ -81,18 +81,20 @@ def _history(
     """
     homes = catalogue.homes.get(key, [])
     found = _of_stays(homes, facts.recorded(homes, parse), stays, lifelong=key in ("sex", "born"))
-    facts.refuse_several(homes, found.filter(AT.is_null()))
+    timed = pl.col("home").is_in([n for n, home in enumerate(homes) if home.table.timed])
+    facts.refuse_several(homes, found.filter(~timed))  # with no times, there is no first
     for home in homes:
         _refuse_facts_of_events_alone(home, stays)
     if every:
         found = _with_returns(homes, found)
     own = stays.select("start", "closes", "unseen")[found["admission"]]
     late = (AT >= own["closes"]).fill_null(False)
-    found = found.with_columns(late=late, early=(AT < own["start"]).fill_null(False))
+    found = found.with_columns(late=late, early=(AT < own["start"]).fill_null(timed))
     found = found.filter(~late | (own["unseen"] & (not key.startswith(COVARIATE))))
-    # A move holds until the next, but a row from before the stay says little of the stay.
+    # A move holds until the next, but a row with no time, or from before, is a last resort.
     on_rows = pl.col("home").is_in([n for n, home in enumerate(homes) if home.table.holds_values])
-    found = found.filter(~(on_rows & pl.col("early") & (~pl.col("early")).any().over("admission")))
+    early = pl.col("early")
+    found = found.filter(~((on_rows | AT.is_null()) & early & (~early).any().over("admission")))
     found = found.sort("admission", "late", "early", "at", "value")
     return found.filter(~pl.col("late") | pl.col("admission").is_first_distinct())
 

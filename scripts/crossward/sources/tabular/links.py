@@ -9,7 +9,7 @@ from crossward.sources.tabular.sheet import folded
 from crossward.sources.tabular.table import Table
 from crossward.sources.tabular.times import DAY
 
-NEAR = 3 * DAY  # of a stay's rows, for a patient's row to be the stay's where its ends are unknown
+NEAR = 3 * DAY  # how far a stay may reach beyond its rows, where nothing else says
 BEFORE_ARRIVAL = DAY  # an event this shortly before a stay is the stay's
 
 
@@ -73,8 +73,10 @@ def list_stays(catalogue: Catalogue, shapers: list[Table]) -> pl.DataFrame:
 def link_by_stay(table: Table, ids: pl.Series) -> None:
     """Add `admission`: the place of each row's id among `ids`, or null."""
     places = pl.int_range(len(ids), dtype=pl.UInt32, eager=True)
-    admission = pl.col("id").replace_strict(ids, places, default=None, return_dtype=pl.UInt32)
-    table.frame = table.frame.with_columns(admission=admission)
+    runs = table.frame["id"].rle_id()
+    own = table.frame["id"].filter(runs.diff().fill_null(1) > 0)
+    admission = own.replace_strict(ids, places, default=None, return_dtype=pl.UInt32)
+    table.frame = table.frame.with_columns(admission=admission.gather(runs))
 
 
 def stay_at(stays: pl.DataFrame, patient: pl.Series, at: pl.Series, *, after: int = 0) -> pl.Series:

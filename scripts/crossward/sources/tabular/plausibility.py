@@ -143,6 +143,20 @@ def refuse_odd_times(
             )
 
 
+def refuse_rows_at_midnight(table: Table, *, main: bool) -> None:
+    """A row that has only its date would count from the start of that day, before it was known."""
+    local = table.frame["local"].filter(table.frame["inside"])
+    counts = np.bincount((local.filter(local % HOUR == 0) % DAY // HOUR).to_numpy(), minlength=24)
+    daily = main and np.count_nonzero(counts) < 4 and counts.sum() == len(local)
+    if counts[0] > max(2 * counts[1:].max(), 20) and not daily and not table.trusts(table.time):
+        row = table.frame["row"].filter(table.frame["local"] % DAY == 0)[0]
+        raise InputError(
+            f"{table.sheet.place(row)}: {table.time} is at 00:00 in {counts[0]:,} rows, far more "
+            "than at any other hour. They look like dates with no time of day. Export the time "
+            f"too. {_unless_trusted(table.time)}"
+        )
+
+
 def _piled(clock: pl.Series, suspect: int, rows: pl.Series) -> bool:
     """Set against the same minute of the other hours, so that rounding makes no pile."""
 

@@ -12,6 +12,7 @@ from crossward.sources.tabular.table import Table
 from crossward.sources.tabular.times import HOUR
 
 STRAY = 0.05  # how often a repeated value changes off its minute, against a fresh one
+MOST_CHANGES = 0.7  # of rows; a value that changes this often is not repeated
 DOUBT = 2  # the log odds against repeats, before any evidence
 MOST_LENT = 10  # the log odds that the other stays can lend to one
 
@@ -24,7 +25,7 @@ def repeated(series: pl.Series, at: pl.Series, value: pl.Series) -> pl.Series:
     """
     rows = pl.DataFrame({"series": series, "at": at, "value": value}).with_row_index()
     none = pl.repeat(False, rows.height, eager=True)
-    if (at % HOUR).n_unique() <= 1:
+    if _one_minute(at):
         return none
     follows = pl.col("series") == pl.col("series").shift()
     if not rows.select((~follows | (pl.col("at").diff() >= 0)).all()).item() or (
@@ -35,7 +36,7 @@ def repeated(series: pl.Series, at: pl.Series, value: pl.Series) -> pl.Series:
         minute=pl.col("at") % HOUR,
         change=pl.when(follows).then(pl.col("value") != pl.col("value").shift()),
     )
-    if rows["change"].all():
+    if (rows.group_by("series").agg(pl.mean("change"))["change"] > MOST_CHANGES).all():
         return none
     rows = rows.join(_hourly(rows), "series", maintain_order="left")
     since = pl.col("at") - pl.col("anchor")
@@ -45,6 +46,11 @@ def repeated(series: pl.Series, at: pl.Series, value: pl.Series) -> pl.Series:
         for own in (pl.col("series"), since // HOUR, pl.col("value"))
     ]
     return none.scatter(rows.filter(since % HOUR != 0, *same)["index"], True)
+
+
+def _one_minute(at: pl.Series) -> bool:
+    minute = at % HOUR
+    return minute.min() == minute.max()
 
 
 def _hourly(rows: pl.DataFrame) -> pl.DataFrame:
@@ -75,11 +81,12 @@ def mark_echoes(table: Table) -> None:
     """Add `echo`: the row is a repeat in every cell, mapped or not, so no model has news in it."""
     frame, time = table.frame, table.key(table.time)
     table.frame = frame.with_columns(echo=pl.lit(False))
-    if (frame["at"] % HOUR).n_unique() <= 1:
+    if _one_minute(frame["at"]):
         return
+    # Few tables have many rows alike within an hour, and the rest are spared a second reading.
     loaded = table.content(frame).select(pl.selectors.digit() - pl.selectors.by_name(time))
     hourly = loaded.with_columns(hour=frame["at"] // HOUR).hash_rows()
-    if hourly.n_unique() > 0.8 * frame.height:  # spares nearly every table a second reading
+    if hourly.to_frame().select(pl.first().approx_n_unique()).item() > 0.8 * frame.height:
         return
     times = [time, *(table.key(name) for name in table.time.split(" + ") if table.has(name))]
     others = pl.struct(pl.selectors.digit() - pl.selectors.by_name(times)).hash()

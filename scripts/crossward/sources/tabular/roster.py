@@ -28,6 +28,7 @@ def enrol(catalogue: Catalogue, shapers: list[Table], outcome: Outcome, flow: Fl
 
     found["hospital_admitted"] = timeline.single("hospital_admitted")
     found["treated"] = timeline.read("treated")
+    _caution_of_untimed_treatments(catalogue, found["treated"], flow)
     found["onset"] = onsets.read(timeline, round(outcome.horizon * HOUR), flow)
     for key in ("hospital_admitted", "treated", "onset"):
         timeline.add(key, found[key])
@@ -122,11 +123,23 @@ def _link_rows(timeline: Timeline, shapers: list[Table], flow: Flow) -> None:
             rows.leave_out(own, own.frame["admission"].is_null(), reason, flow)
             if own.holds_values and own.kind == ELAPSED:
                 plausibility.refuse_time_unit(own, main=own is catalogue.main)
+            elif own.holds_values and not catalogue.main.whole_days:
+                plausibility.refuse_rows_at_midnight(own, main=own is catalogue.main)
         if not by_patient or any(own.by_patient for own in shapers):
             linked = [own for own in shapers if by_patient or not own.by_patient]
             spans = row_spans(linked, timeline.stays.height)
             offset = timeline.stays["offset"].fill_null(spans["offset"])
             timeline.stays = timeline.stays.with_columns(*spans.drop("offset"), offset=offset)
+
+
+def _caution_of_untimed_treatments(catalogue: Catalogue, found: pl.DataFrame, flow: Flow) -> None:
+    for own in catalogue.of("treatments"):
+        picked = own.frame.drop_nulls("id" if own.by_patient else "admission")["id"]
+        if own.where and not picked.is_in(found["id"].implode()).all():
+            flow.caution(
+                "Some treatments have no time, so those stays count as never treated. The share of "
+                "cases warned before treatment may look higher than it is."
+            )
 
 
 def _refuse_many_backward(catalogue: Catalogue, found: pl.DataFrame, stays: pl.DataFrame) -> None:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 
+import numpy as np
 import polars as pl
 
 from crossward.config.channels import Channel
@@ -165,7 +166,9 @@ def _drop_duplicates(table: Table, flow: Flow) -> None:
     """Also marks the rows that still share an id, a time and any code, as `shared`."""
     key = table.frame.select("id", "at", *["code"] * bool(table.long)).hash_rows()
     counted = table.frame["inside"] & table.frame["mapped"]
-    table.frame = table.frame.with_columns(shared=key.is_duplicated() & counted)
+    ordered = np.sort(key.to_numpy())  # several times as fast as hashing, where few are shared
+    twice = pl.Series(ordered[1:][ordered[1:] == ordered[:-1]])
+    table.frame = table.frame.with_columns(shared=key.is_in(twice.implode()) & counted)
     if table.frame["shared"].any():
         shared = table.content(table.frame.filter("shared"))
         content = shared.drop("row", "local", table.key(table.time), strict=False)

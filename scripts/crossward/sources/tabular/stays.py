@@ -10,6 +10,7 @@ from crossward.errors import InputError
 from crossward.sources.flow import AFTER_ONSET, ON_ARRIVAL, Flow
 from crossward.sources.tabular import plausibility, rows
 from crossward.sources.tabular.limits import MAX_HOURS
+from crossward.sources.tabular.links import NEAR
 from crossward.sources.tabular.table import Table
 from crossward.sources.tabular.timeline import ELAPSED, Timeline, row_spans
 from crossward.sources.tabular.times import DAY, HOUR
@@ -87,8 +88,10 @@ class Stays:
             )
         outside = 0
         if self._dated and opens is not None:
-            margin = pl.when(ONSET.is_null()).then(0).otherwise(DAY)
-            apart = (began > closes + margin) | (ended < opens - margin)
+            # Unscored stays may lie just past the rows. Any further out show a longer list.
+            away = pl.max_horizontal(began - closes, opens - ended)
+            longer = self.frame.filter("kept", rowless, began.is_not_null(), away > NEAR).height > 0
+            apart = began.is_not_null() & (away > 0) & longer
             outside = self._leave_out(
                 "admissions with no row, outside the rows' period", rowless & apart
             )
@@ -146,7 +149,7 @@ class Stays:
         past = (DISCHARGED > last_known + HOUR) & self._dated
         unfinished = DISCHARGED.is_null() & ("discharged" in self._catalogue.homes)
         # Hours long after every row of the export would only thin out the alerts.
-        unexported = pl.when(past & (DISCHARGED > last_known + DAY)).then(last_known)
+        unexported = pl.when(past & (DISCHARGED > last_known + NEAR)).then(last_known)
         self._set(
             end=pl.min_horizontal(end, LIMIT, unexported),
             open=(unfinished | past | (end > until)).fill_null(False),
@@ -158,6 +161,11 @@ class Stays:
             & (pl.min_horizontal(END, ONSET) > LAST_ROW + HOUR)
         )
         self._note("events whose rows stop before onset; the hours between count as silent", silent)
+        if self.frame.filter("kept", silent, DISCHARGED.is_null(), END > LAST_ROW + NEAR).height:
+            self._flow.caution(
+                "Some onsets come days after their stay's last row. The days between count as "
+                "silent, which lowers the alert rate. Map `discharged`, or set `follow_up`."
+            )
         closes = pl.min_horizontal(DISCHARGED + 1, LIMIT + 1, ONSET if self._exclude else never)
         self._set(closes=closes)
         if self._exclude:

@@ -70,7 +70,8 @@ class Table:
 
     def times(self, column: Column) -> Times:
         found = times(column, self.file, order=self._date_order)
-        if found.kind not in (None, "elapsed times"):
+        dated = found.kind not in (None, "elapsed times") and column.values.dtype == pl.String
+        if dated and not column.values.drop_nulls().head(1000).str.contains(r"^\d{4}").all():
             self._date_order = self._date_order or day_month_order(column.values)
         return found
 
@@ -96,7 +97,11 @@ class Table:
         self._apart = {key: frame[key] for key in numeric - keys - repeating}
         self.frame = frame.drop(*self._apart).rechunk()
         del frame
-        self.frame = self.frame.with_columns(id=ids(self.column(self.id), self.file))
+        runs = self.frame[self.key(self.id)].rle_id()  # a stay's rows mostly come together
+        named = ids(
+            self.column(self.id, self.frame.filter(runs.diff().fill_null(1) > 0)), self.file
+        )
+        self.frame = self.frame.with_columns(id=named.gather(runs))
         self._drop_layout()
         self._select()
 

@@ -78,7 +78,7 @@ class Timeline:
         """Put a timed table's `at` on the clock."""
         if table.kind:
             column = Column(table.frame["id"].alias(table.id), table.frame["row"], table.sheet)
-            dates_alone = table.whole_days and table.role != "path"
+            dates_alone = table.whole_days and not table.trusts(table.time)
             table.frame = self._on_clock(table, column, table.frame, "at", table.kind, dates_alone)
 
     def _on_clock(
