@@ -23,7 +23,7 @@ def test_two_sites_with_their_own_names_run_as_guessed(tmp_path):
     sites = {name: data for name, (data, _) in read_config(text, tmp_path).items()}
     assert sites["north"].admissions.select("unit", "group:Race").row(0) == ("ICU", "x")
     assert sites["south"].admissions["onset"].to_list() == [3]
-    assert sites["south"].hours["score:Risk: 6h #2"].to_list() == [0.5]
+    assert sites["south"].hours["score:Risk: 6h #2"].drop_nulls().to_list() == [0.5]
     assert yaml.safe_load(text)["boundaries"] == {"move": {"source": "north", "target": ["south"]}}
 
 
@@ -144,3 +144,14 @@ def test_seismometers_entity_is_a_patient_and_a_value_of_0_no_event(tmp_path):
     ((data, _),) = read_config(text, tmp_path).values()
     assert data.admissions["onset"].to_list() == [None, 4, 5]
     assert yaml.safe_load(text)["columns"]["patient"] == "Id"
+
+
+def test_stays_numbered_within_each_patient(tmp_path):
+    text = started(
+        tmp_path,
+        predictions=rows("Id,ContextId,Time,Score", "P{n},1,2026-03-11 0{h}:00,{h}")
+        + rows("", "P{n},2,2026-03-21 0{h}:00,{h}"),
+        events="Id,ContextId,Type,Time\nP1,2,Sepsis,2026-03-21 04:00",
+    )
+    ((data, _),) = read_config(text, tmp_path).values()
+    assert data.admissions["onset"].to_list() == [None, 3, None, None, None, None]

@@ -35,6 +35,11 @@ def sites_of(guesses: list[Guess]) -> dict[str, Tables]:
         site = max(free, key=lambda site: _closeness(found, site["path"][0]))
         _link(found, site["path"][0], site.get("admissions", []))
         site.setdefault(_part(found), []).append(found)
+    for site in sites:
+        if site["path"][0].numbers_stays_by_patient():
+            for roles in (found.roles for tables in site.values() for found in tables):
+                if {"admission", "patient"} <= roles.keys():
+                    roles["admission"] = [str(roles["patient"]), str(roles["admission"])]
     return dict(zip(_names([site["path"][0] for site in sites]), sites, strict=True))
 
 

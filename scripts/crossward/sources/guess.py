@@ -123,8 +123,8 @@ class Guess:
             rivals = [name for name in rivals if rank(name, IDS) == rank(best, IDS)]
             doubts = {2: "this may name a patient, who can have several stays", 3: "a guess"}
             self.choose("admission", rivals, doubts.get(min(rank(best, IDS), 3)))
-            # Beside the id of a stay, a plain `Id` that several stays share is a patient's.
-            plain = [n for n in self.matching(["id"]) if len(self.ids(n)) <= len(self.ids(best))]
+            # Beside the id of a stay, a plain `Id` that repeats is a patient's, as in seismometer.
+            plain = [name for name in self.matching(["id"]) if self.repeats(name)]
             self.choose("patient", self.matching([PATIENT]))
             if "patient" not in self.roles:
                 self.choose("patient", plain, "taken for a patient's id")
@@ -145,6 +145,14 @@ class Guess:
             if kinds[found[0]] == "number":
                 doubt = "numbers are taken as hours; for another unit, set the site's `time_unit`"
             self.choose("time", found, doubt)
+
+    def numbers_stays_by_patient(self) -> bool:
+        """Several patients have a stay of the same id, as when each one's first is 1."""
+        if not {"admission", "patient"} <= self.roles.keys():
+            return False
+        ids = {role: self._words(str(self.roles[role])) for role in ("admission", "patient")}
+        stays = pl.DataFrame(ids).drop_nulls().unique()["admission"]
+        return 2 * stays.is_duplicated().sum() > len(stays)
 
     def id_candidates(self) -> list[str]:
         first = [name for name in self.spare[:3] if self.kind(name) in ("number", "text")]

@@ -184,7 +184,7 @@ def _table_lines(key: str, tables: list[Guess], shared: dict[str, Any], folder: 
         for column, types in found.event_types.items() if key == "outcomes" else ():
             where: dict[str, Any] = {column: types[0] if len(types) == 1 else "CHOOSE"}
             # seismometer's events: a Value of 0 says that the event did not happen.
-            where |= {name: {"other_than": [0, False]} for name in found.matching(["value"])}
+            where |= dict.fromkeys(found.matching(["value"]), 1)
             entry.append(_line(0, "where", where, f"CHECK: the outcome, among {_yaml(types)}"))
         entries.append(entry)
     if len(entries) == 1 and len(entries[0]) == 1:
