@@ -13,6 +13,7 @@ from crossward.config.notation import Notation
 from crossward.errors import InputError
 from crossward.sources.tabular.cells import numbers, text
 from crossward.sources.tabular.times import HOUR, times
+from sources.exports import read
 from sources.sheets import column, opened, words
 
 
@@ -33,6 +34,18 @@ def test_a_dataset_reads_as_pyarrow_reads_it(tmp_path):
     assert sheet.header == theirs.column_names
     assert set(sheet.cells.collect().rows()) == set(pl.DataFrame(theirs).rows())
     assert sheet.height == 4
+
+
+def test_equal_ids_of_two_hospitals_do_not_merge(tmp_path):
+    for key in ("hospital", "month"):
+        for value, time in (("A", 1), ("B", 2)):
+            path = tmp_path / key / f"{key}={value}" / "0.parquet"
+            shard(path, admission=[7], time=[time], risk=[0.5], onset=[None])
+    with pytest.raises(InputError, match="same admission under more than one hospital"):
+        read(tmp_path, "hospital")
+    assert read(tmp_path, "hospital", where={"hospital": "B"}).hours["score:risk"].count() == 1
+    both = read(tmp_path, "hospital", columns={"admission": ["hospital", "admission"]})
+    assert (both.admissions.height, read(tmp_path, "month").admissions.height) == (2, 1)
 
 
 def test_shards_may_differ_in_types_and_add_columns(tmp_path):

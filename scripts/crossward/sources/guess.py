@@ -87,8 +87,8 @@ class Guess:
         self.channels = _channels_among(self.spare)
         self._taken(list(self.channels.values()))
         for code, value in product(self.matching([CODE]), self.matching([VALUE])):
-            if not self.channels and (found := _channels_among(self.ids(code).sort().to_list())):
-                self.channels, self.long = found, {"code": code, "value": value}
+            if not self.channels and (coded := _channels_among(self.ids(code).sort().to_list())):
+                self.channels, self.long = coded, {"code": code, "value": value}
                 self._taken([code, value])
         named = [name for name in self.matching([SCORE]) if name not in self.matching(TIMES + IDS)]
         self.scores = self._taken([name for name in named if self.kind(name) == "number"])

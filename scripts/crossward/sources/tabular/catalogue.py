@@ -11,7 +11,8 @@ from crossward.config.inputs import Site
 from crossward.config.tables import Role
 from crossward.errors import InputError
 from crossward.sources.tabular import derived, filters
-from crossward.sources.tabular.files import Sheet, folded, open_sheet
+from crossward.sources.tabular.files import open_sheet, refuse_shared_ids
+from crossward.sources.tabular.sheet import Sheet, folded
 from crossward.sources.tabular.table import Table
 
 ANYWHERE: tuple[Role, ...] = ("admissions", "patients", "path", "predictions", "outcomes")
@@ -113,6 +114,7 @@ class Catalogue:
             sheet = sheet or open_sheet(
                 _rows_at(Path(file.path)), names, sheet=file.sheet, encoding=file.encoding
             )
+            refuse_shared_ids(sheet, as_list(keys[0]), [*site.where, *file.where])
             for lookup, key in lookups:
                 if derived.has(sheet, key):
                     sheet = derived.with_lookup(sheet, lookup, key)

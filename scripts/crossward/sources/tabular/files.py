@@ -3,7 +3,7 @@
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -24,7 +24,7 @@ from crossward.sources.tabular.sheet import (
 )
 from crossward.sources.tabular.workbook import WORKBOOKS, open_workbook
 
-__all__ = ["OVERFLOW", "Sheet", "folded", "from_frame", "open_sheet", "readable", "tables_in"]
+__all__ = ["from_frame", "open_sheet", "refuse_shared_ids", "tables_in"]
 
 ARCHIVES = {".zip", ".7z", ".tar", ".tgz", ".bz2", ".xz", ".zst"}
 HIDDEN = (".", "_", "~$")  # a writer's scratch and markers, and a spreadsheet's lock
@@ -33,6 +33,7 @@ NOT_A_TABLE = re.compile(
     r"|.*\.(md|json|ya?ml|toml|ini|log|crc|md5|sha\d*|pdf|docx?|html?|png|sql|py|r|lock|metadata)",
     re.IGNORECASE,
 )
+PLACE = re.compile("hosp|site|facility|cent(er|re)|institution|source|region|trust|database")
 BLANK_KEY = "__HIVE_DEFAULT_PARTITION__"
 
 
@@ -67,6 +68,25 @@ def tables_in(folder: Path) -> Iterator[Path]:
                 not NOT_A_TABLE.fullmatch(file.name) or is_parquet(file)
             ):
                 yield file
+
+
+def refuse_shared_ids(sheet: Sheet, stay: Sequence[str], picked: Iterable[str]) -> None:
+    """Under `hospital=A` and `hospital=B`, one id would make one stay of two patients."""
+    places = {folded(name): str(place) for place, name in enumerate(sheet.header)}
+    if not sheet.parts or not all(folded(name) in places for name in stay):
+        return
+    first, ids = sheet.parts[0], [places[folded(name)] for name in stay]
+    for key in _folder_keys(Path(first.name).relative_to(sheet.name), first.header):
+        if PLACE.search(folded(key)) and folded(key) not in map(folded, [*stay, *picked]):
+            with readable(sheet.name):
+                found = sheet.cells.select(*ids, places[folded(key)]).drop_nulls().unique()
+                shared = found.collect(engine="streaming").select(ids).is_duplicated().any()
+            if shared:
+                raise InputError(
+                    f"{sheet.name} has the same {', '.join(stay)} under more than one {key}. "
+                    f"Pick one {key} with `where`, or map `admission: [{key}, {', '.join(stay)}]`. "
+                    f"If they are the same stays, list every {key} under `where`."
+                )
 
 
 def _open_file(path: Path, wanted: Sequence[str], sheet: str | None, encoding: str) -> Sheet:
