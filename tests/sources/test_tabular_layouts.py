@@ -15,6 +15,7 @@ from crossward.sources.site import read_site
 from sources.exports import (
     COLUMNS,
     SPAN,
+    assert_same,
     cautions,
     counted,
     hospital,
@@ -206,6 +207,19 @@ def test_a_patients_events_find_their_stays_by_the_rows_alone(tmp_path):
     assert_frame_equal(
         data.admissions, read_export(tmp_path, rows, stays, columns=columns).admissions
     )
+
+
+@pytest.mark.parametrize("listed", [False, True])
+def test_two_hospitals_that_use_the_same_ids(tmp_path, listed):
+    north, south = hospital(0), hospital(1)
+    stays, rows = (
+        pl.concat([ours.with_columns(hospital=1), theirs.with_columns(hospital=2)])
+        for ours, theirs in zip(north, south, strict=True)
+    )
+    saved(tmp_path, events=stays.drop_nulls("onset_at"))
+    site = {"where": {"hospital": 1}} | ({} if listed else {"outcomes": "events.csv"})
+    data = read_export(tmp_path, rows, stays, listed=listed, **site)
+    assert_same(data, read_export(tmp_path, north[1], north[0], listed=listed))
 
 
 def test_a_blood_pressure_pair(tmp_path):

@@ -95,7 +95,7 @@ class Columns(Section):
     admitted: Fact | None = None
     """When the stay began. Without it, a stay begins at its first row."""
     discharged: Fact | None = None
-    """When the stay ended. Without it, a stay ends at its last row."""
+    """When the stay ended. Without it, a stay ends at its last row, or at a later onset."""
     hospital_admitted: str | None = None
     """When the patient came to hospital, where that precedes the stay."""
     patient: str | None = None

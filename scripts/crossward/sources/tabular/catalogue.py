@@ -1,5 +1,6 @@
 """A site's tables, opened, and which of them holds each fact of a stay."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -18,6 +19,7 @@ from crossward.sources.tabular.table import Table
 ANYWHERE: tuple[Role, ...] = ("admissions", "patients", "path", "predictions", "outcomes")
 OF_THE_STAY = ("admitted", "discharged", "patient")  # no table of patients can hold these
 TIMES = ("onset", "treated", "admitted", "discharged", "hospital_admitted", "born")
+HOSPITAL = re.compile("hosp|^site|facility|cent(er|re)|institution")
 EVENTS: dict[str, Role] = {"onset": "outcomes", "label": "outcomes", "treated": "treatments"}
 
 
@@ -129,11 +131,17 @@ class Catalogue:
         return tables
 
     def _share_where(self) -> None:
-        """The site's `where` applies to the first kind of table that has each column."""
+        """The site's `where` applies to the first kind of table that has each column.
+
+        Hospitals may use the same ids, so a column that names one applies wherever it is.
+        """
         for name, wanted in self.site.where.items():
-            for table in self._having(name, ("path", "admissions", "transfers", "patients")):
+            first = self._having(name, ("path", "admissions", "transfers", "patients"))
+            every = [table for table in self.tables if table.has(name)]
+            for table in every if HOSPITAL.search(folded(name)) else first:
                 table.where = {name: wanted} | table.where
-                if table.role != "path" and table not in self.picking:
+                picks = table.role == "admissions" or (table in first and table.role != "path")
+                if picks and table not in self.picking:
                     self.picking.append(table)
 
     def _homes(self, key: str, fact: Fact) -> list[Home]:
