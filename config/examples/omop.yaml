@@ -12,6 +12,7 @@ sites:
     patients: person.csv
     outcomes: {path: death.csv, patient: person_id}
     sex_codes: {female: 8532, male: 8507}
+    missing: {unit_concept_id: 0}  # "no matching concept": the value is taken in the channel's unit
 columns:
   admission: visit_occurrence_id
   patient: person_id

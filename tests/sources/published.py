@@ -107,7 +107,7 @@ def omop(folder):
     stays, rows = hospital()
     rows = rows.with_columns(temp=pl.col("temp") * 1.8 + 32)
     concepts = {"hr": 3027018, "resp": 3024171, "temp": 3020891, "lactate": 3047181, "score": 1}
-    units = {"hr": 8541, "resp": 8541, "temp": 9289, "lactate": 8753, "score": 0}
+    units = {"hr": 8541, "resp": 0, "temp": 9289, "lactate": 8753, "score": 0}
     clinic = stays.head(9).with_columns(pl.col("stay") + 9000, pl.col("start") - 1000, end=20)
     tables = {
         "measurement": long(rows, concepts).select(

@@ -227,7 +227,7 @@ def _in_own_unit(
     assert channel
     if measure.unit or not (long and long.unit and table.has(long.unit) and channel.unit):
         return units.converted(value, *units.conversion(site, measure.name, channel, measure.unit))
-    column = table.column(long.unit, frame)
+    column = cells.without_missing(table.column(long.unit, frame), table.file)
     words = cells.blanked(cells.text(column), value.is_null())
     for word in words.drop_nulls().unique(maintain_order=True):
         own, rule = (words == word).fill_null(False), channel.conversion(long.units.get(word, word))
