@@ -8,7 +8,7 @@ min_version("9.27")
 sys.path.insert(0, f"{workflow.basedir}/scripts")
 
 from crossward import store
-from crossward.jobs import folder
+from crossward.jobs import folder, machine
 from crossward.jobs.fingerprint import code
 from crossward.jobs.rules import drop_default_rate_limit, fit_threads, needs, reads
 from crossward.jobs.run import planned
@@ -26,6 +26,7 @@ ENV = f"{workflow.basedir}/envs/crossward.yaml"
 if workflow.is_main_process:
     folder.inspect(RESULTS, plan.tables())
 
+machine.quote_the_interpreter()
 # Snakemake caps the threads of OpenMP and BLAS, but not those of Polars.
 shell.prefix("set -euo pipefail; export POLARS_MAX_THREADS=$OMP_NUM_THREADS; ")
 

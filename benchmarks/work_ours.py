@@ -22,7 +22,8 @@ from crossward.models.learn import train
 from crossward.models.scoring import matrix_of, scores_at
 from crossward.paths import ROOT
 from crossward.plan import Plan
-from crossward.questions import burden
+from crossward.questions.measures import HEADLINE, measure
+from crossward.schemas import GIVEN_SCORES, TRANSFERS
 from crossward.sources.site import read_site
 from crossward.storage import write_table
 from crossward.store import FEATURES, Store, of_sites, slug
@@ -72,8 +73,7 @@ def intervals(data: Path, folder: Path) -> tuple[float, None]:
     away = Scored.of(cohort, scores["score"].to_numpy())
     away.ranking().auroc_and_auprc(away.weights)
     rule.utility(away, config.utility)
-    shares = [own for own in burden.MEASURES if own.per]
-    burden.measure(Ledger(), rule.stays(away, config.alerts.window), away.weights, shares)
+    measure([Ledger()], [rule.stays(away, config.alerts)], away.weights, HEADLINE)
     return now() - start, None
 
 
@@ -123,6 +123,8 @@ def _cohorts(config: Config, folder: Path, resamples: int) -> list[Records]:
         paths |= {n: FEATURES.format(site=slug(site), family=n) for n in config.leaves("full")}
         for name, path in paths.items():
             store.save(path, pl.scan_parquet(folder / site / name))
+        for name, schema in (("scores", GIVEN_SCORES), ("transfers", TRANSFERS)):
+            store.save(of_sites(name, [site])[0], schema.to_frame())
     for place in places:
         enrol(store, place)
     return [Records(store, place, resamples) for place in places]

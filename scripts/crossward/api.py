@@ -59,14 +59,23 @@ def apply(
             f"The model reads {', '.join(unmapped)}. Map each under `columns.channels`; "
             "give an empty column for one that is never recorded."
         )
-    no_outcome = own.columns.model_copy(update={"onset": "no onset", "label": None})
+    mapped = {key for key, column in own.columns if column} | (
+        {"age"} if own.columns.born else set()
+    )
+    if unmapped := [key for key in recipe.needed() if key not in mapped]:
+        raise InputError(
+            f"The model's scores depend on {' and '.join(f'`{key}`' for key in unmapped)}. "
+            "Map each under `columns`, as for the audit; give an empty column where it is unknown."
+        )
     data, summary = read_site(
         "new",
-        own.model_copy(update={"columns": no_outcome}),
+        own,
         config.outcome,
         scores=[recipe.column] if recipe.column else [],
-        channels=recipe.channels,
-        frame=pl.DataFrame(frame).with_columns(pl.lit(None, pl.String).alias("no onset")),
+        channels={name: config.all_channels[name] for name in own.columns.channels}
+        | recipe.channels,
+        frame=pl.DataFrame(frame),
+        labelled=False,
     )
     refuse_wrong_units(summary, list(recipe.channels))
     return saved.apply(data)

@@ -27,7 +27,9 @@ def main(arguments: list[str] | None = None) -> None:
 def run(arguments: list[str]) -> None:
     """Become Snakemake, so that its signals and exit code are the user's."""
     from crossward.config.file import read
+    from crossward.jobs.machine import refuse_unfit
 
+    refuse_unfit()
     configs = []
     for argument in arguments:  # anywhere before an option that takes files of its own
         if argument.startswith(("--config", "-C")):

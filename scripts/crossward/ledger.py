@@ -27,12 +27,14 @@ VALUES = pl.Schema(
         **dict.fromkeys(["admissions", "events"], pl.Int64),
         **dict.fromkeys(["note", "status"], pl.String),
         "basis": pl.Int64,  # the admissions that it rests on: for a share, its denominator
+        "behind": pl.Int64,  # for a ratio, the admissions that add to its numerator
         "bound": pl.Float64,  # on a share that is withheld
     }
 )
 ESTIMATES = pl.Schema({**KEYS, **VALUES})
 CURVES = pl.Schema({**KEYS, "x": pl.Float64(), **VALUES})
 LEDGER = pl.Schema({**CURVES, "draws": pl.List(pl.Float64)})
+TIER = "tier="  # starts the policy of a rule's further tier
 ENOUGH_EVENTS = 30  # with fewer, intervals cover too rarely to show: see docs/validation.md
 
 

@@ -17,6 +17,7 @@ class Shown(Enum):
     AS_MEDIAN = "As a rate, where it has an interval"
     AS_MEAN = "Withheld where 1 to 10 admissions have a value"
     AS_COUNT = "Withheld from 1 to 10"
+    AS_BALANCE = "Withheld with all of its analysis, where any could give a small count"
     AS_BIN = "As a rate, in a curve that never hides one bin alone"
     AS_HISTOGRAM = "As a rate, in bins joined until each holds 11 admissions' hours"
 
@@ -33,6 +34,7 @@ class Metric:
     ranks: bool = False  # it sees only scored hours, so models with other gaps are not compared
     early: bool = False  # its events are some of the cohort's, so their count is not shared
     reveals: tuple["Metric", ...] = ()  # the shares whose counts follow from it
+    near: tuple["Metric", ...] = ()  # shares that count the same admissions, and a few more or less
     of: "Metric | None" = None  # for a difference, what it is a difference in
     only_in: str | None = None  # its analysis, where another metric has the same name
 
@@ -76,6 +78,12 @@ TRANSPORTED_SHARE = rate(
 THRESHOLD = rate("threshold", "Threshold", "The score from which the rule alerts", ".4g")
 UTILITY = rate(
     "utility", "Utility", "What the alerts win: 0 for none, and 1 for the best", paired=True
+)
+OVER_ALWAYS = rate(
+    "utility_over_always",
+    "Utility over always alerting",
+    "Utility, less that of an alert for everyone in every hour",
+    SIGNED,
 )
 GAIN = rate("utility_gain", "Gain in utility", "Utility, less that of the frozen rule", SIGNED)
 GAP_PARTS = tuple(

@@ -12,6 +12,7 @@ from crossward.asking.subject import kept_file, rule_file
 from crossward.cohorts.places import Place
 from crossward.config.base import Section
 from crossward.config.channels import Channel
+from crossward.config.study import Config
 from crossward.ledger import kept_as
 from crossward.models.policy import Policy, Recipe
 from crossward.questions.remedies import REMEDIES
@@ -30,12 +31,22 @@ class Remedied(Section):
     place: Place
     scorer: Scorer
     reduced: Scorer | None  # the model without its operational part
+    counts_from_admission: bool
 
     @classmethod
-    def of(cls, boundary: str, place: Place, scorer: Scorer, others: list[Scorer]) -> "Remedied":
+    def of(
+        cls, boundary: str, place: Place, scorer: Scorer, others: list[Scorer], config: Config
+    ) -> "Remedied":
         wanted = scorer.name, WITHOUT_OPERATIONAL
         reduced = next((own for own in others if (own.name, own.features) == wanted), None)
-        return cls(boundary=boundary, place=place, scorer=scorer, reduced=reduced)
+        admitted = all(config.sites[site].columns.admitted for site in place.cohort.site)
+        return cls(
+            boundary=boundary,
+            place=place,
+            scorer=scorer,
+            reduced=reduced,
+            counts_from_admission=admitted,
+        )
 
     @property
     def answer(self) -> str:
@@ -76,12 +87,14 @@ def _policies(store: Store, own: Remedied, channels: dict[str, Channel]) -> Iter
     for policy, threshold in rows.select("policy", "estimate").collect().rows():
         recipe = Recipe(
             column=scorer.column,
+            valid_for=scorer.valid_for,
+            counts_from_admission=own.counts_from_admission,
             families=dict(scorer.families),
             channels=inputs,
             stages=_stages(store, own, policy) if scorer.learner else [],
         )
         names = {"model": scorer.name, "cohort": own.place.cohort.name, "policy": policy}
-        yield Policy.of(frozen.at(threshold), recipe, **names)
+        yield Policy.of(frozen.at(frozen.sign * threshold), recipe, **names)
 
 
 def _stages(store: Store, own: Remedied, policy: str) -> list[dict[str, Any]]:

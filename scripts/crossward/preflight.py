@@ -35,10 +35,13 @@ def preflight(config: Config) -> Iterator[str]:
             if scorer.probability and scorer.column:
                 score = data.hours[SCORE + scorer.column].to_numpy()
                 refuse_other_scale(str(scorer.name), name, score)
-        save_site(store, name, {"admissions": data.admissions})
+        save_site(store, name, vars(data))
         summaries[name] = summary
         yield name
         for row in data.flow.to_dicts():
+            if row["action"] == "caution":
+                yield f"  caution: {row['reason']}"
+                continue
             counts = (f"{row[unit]:,} {unit}" for unit in ("admissions", "rows") if row[unit])
             yield f"  {row['action']}: {row['reason']} ({', '.join(counts) or 'none'})"
 
@@ -58,10 +61,4 @@ def preflight(config: Config) -> Iterator[str]:
         splits = any(not own.chose_nothing for own in plan.scorers[name] if own.name != CLOCK)
         if splits and tested < ENOUGH_EVENTS:
             yield f"{name}: {tested} test events are {TOO_LITTLE}; raise `test_share`."
-    if config.outcome.horizon > config.alerts.window:
-        yield (
-            f"The horizon is {config.outcome.horizon:g} hours, but an alert over "
-            f"{config.alerts.window:g} hours before onset counts as too early. "
-            "Set `alerts.window` and `utility` to suit the outcome."
-        )
     yield "Ready to run."

@@ -36,6 +36,8 @@ class Scorer(Section):
     families: list[tuple[str, Family]] = Field([])  # in the order of their columns
     learner: Learner | None = None
     column: str | None = None
+    sign: int = 1  # -1 where lower is riskier
+    valid_for: float | None = None
     probability: bool = False
     chose_nothing: bool = False  # scores and threshold came from outside: all the source is fair
     ablation: bool = False
@@ -90,6 +92,8 @@ def _of_model(config: Config, name: str, model: Model, repeats: int) -> Scorer:
         families=_leaves(config, reads) if reads else [],
         learner=model.learner if model.fitted else None,
         column=model.column,
+        sign=model.sign,
+        valid_for=model.valid_for,
         probability=model.is_probability,
         chose_nothing=model.chose_nothing,
         repeats=repeats if depth == Depth.FULL and not model.chose_nothing else 0,

@@ -96,7 +96,7 @@ def test_the_budget_remedy_restores_the_alert_rate(table):
 @pytest.mark.parametrize(
     ("limits", "verdict", "remedy"),
     [
-        ({"min_sensitivity": 0.5}, "met", "frozen"),
+        ({"min_sensitivity": 0.5}, "not met", "budget"),  # it warns that many, but is no use
         ({"max_false_alarm_share": 0.75, "min_utility": 0.1}, "not met", "budget"),
         ({"min_utility": 0.9}, "not met", None),
     ],
@@ -106,8 +106,13 @@ def test_limits(table, limits, verdict, remedy):
     assert (found["verdict"], found["remedy"]) == (verdict, remedy)
 
 
-def test_a_limit_inside_the_interval_is_inconclusive(table):
-    found = one(table, "sensitivity", analysis="burden", cohort="south")["estimate"]
+def test_a_limit_inside_the_interval_is_inconclusive(north):
+    table = audit(north)
+    found = one(table, "sensitivity", analysis="burden")["estimate"]
+    assert [api.verdicts(table, min_sensitivity=0.3)[0][key] for key in ("verdict", "remedy")] == [
+        "met",
+        "frozen",
+    ]
     assert api.verdicts(table, min_sensitivity=found)[0]["verdict"] == "inconclusive"
 
 

@@ -160,7 +160,7 @@ def test_a_section_that_was_not_asked_for_is_absent(fitted, folder):
     def sections(path):
         return set(re.findall(r'<section id="(\w+)"', (path / "report.html").read_text()))
 
-    assert sections(fitted) - sections(folder) == {"transport"}
+    assert sections(fitted) - sections(folder) == {"transport", "go_live"}
     assert "replication" not in sections(fitted)
     assert table(folder, "table1") and not (folder / "tables/table2.csv").exists()
 

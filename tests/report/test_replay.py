@@ -53,7 +53,7 @@ def audit(stays, *, threshold=50, mute=0, name="north", alone=False, past_onset=
 
 def chosen(plan, store):
     (shown,) = plan.replayed
-    return list(cases(Subject(Records(store, shown.place), shown.scorer), 12))
+    return list(cases(Subject(Records(store, shown.place), shown.scorer), plan.config.alerts))
 
 
 def html(stays, *, channels=CHANNELS, simulated=False, name="north", **options):
@@ -221,8 +221,7 @@ def test_scores_alone_with_no_threshold_and_no_event(opened):
 
 
 def test_an_admission_that_was_never_scored_is_a_miss(opened):
-    with opened(html([(3, [1, None]), (None, [1])], channels={})) as tab:
-        tab.keyboard.press("End")
+    with opened(html([(3, [None, None]), (None, [1])], channels={})) as tab:
         assert tab.text_content("#case option:checked") == "Missed, median of peak score"
         assert shown(tab)[2:] == ["No score (0 sounded so far)", "none this hour"]
         assert "NaN" not in tab.inner_html("main")

@@ -80,7 +80,11 @@ def test_a_real_gap_with_nothing_to_blame_is_unexplained(shifted):
     [(0.4, "Meets the limits"), (0.55, "Inconclusive against the limits"), (0.7, "Does not meet")],
 )
 def test_limits_are_stated_with_their_result(shifted, least, headline):
-    found = forced(shifted, {"sensitivity": (0.55, 0.5, 0.6)}, min_sensitivity=least)
+    found = forced(
+        shifted,
+        {"sensitivity": (0.55, 0.5, 0.6), "utility": (0.3, 0.2, 0.4)},
+        min_sensitivity=least,
+    )
     assert found.headline.startswith(headline)
     assert f"at least {100 * least:.0f}%" in found.answers["Limits"]
     assert "55.0% (50.0% to 60.0%)" in found.answers["Limits"]
@@ -127,7 +131,9 @@ def test_only_groups_that_fare_worse_are_named(shifted):
 def test_too_little_data_is_never_a_figure(audit, export):
     frames = {"north": export(1500, 1), "clinic": export(150, 4)}
     shared = Shareable.of(**audit(frames, public=True))
-    row = shared.estimates.filter(cohort="clinic", metric="auroc", model="vendor", subgroup="all")
+    row = shared.estimates.filter(
+        analysis="performance", cohort="clinic", metric="auroc", model="vendor", subgroup="all"
+    )
     assert row["estimate"].item() is not None
     assert str(cell(Estimates(row.to_dicts()).one("auroc"))) == "too little data"
     assert memo(shared).headline == "Too little data to judge" and not memo(shared).tiles

@@ -8,8 +8,9 @@ import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
 
+from crossward.disclosure.cells import small, to_hide
 from crossward.disclosure.shareable import Shareable
-from crossward.disclosure.suppression import MASKED, small, suppress, to_hide
+from crossward.disclosure.suppression import MASKED, suppress
 from crossward.ledger import KEYS
 from crossward.schemas import FLOW
 from crossward.sources.flow import AFTER_ONSET
@@ -133,7 +134,8 @@ def test_a_gap_does_not_give_away_a_small_source(audit, export):
     assert raw["estimates"].filter(against)["estimate"].count() > 5
     shared = Shareable.of(**raw).estimates
     assert shared.filter(against)["estimate"].count() == 0
-    assert shared.filter(cohort="north", metric="auroc", subgroup="all")["estimate"].count() == 2
+    away = shared.filter(analysis="performance", cohort="north", metric="auroc", subgroup="all")
+    assert away["estimate"].count() == 2
 
 
 def test_no_difference_has_a_withheld_side(audit, export):
@@ -166,7 +168,7 @@ def test_the_verdict_on_a_small_cohort_says_nothing_more(raw, shared):
 
 def test_a_small_step_of_the_flow_hides_what_was_read(raw):
     steps = [("read", "all", 1003, 9040), ("left out", "few", 3, 40), ("kept", "rest", 1000, 9000)]
-    flow = pl.DataFrame([("north", *step) for step in steps], FLOW, orient="row")
+    flow = pl.DataFrame([("north", *step, False) for step in steps], FLOW, orient="row")
     shown = Shareable.of(**raw | {"flow": flow}).flow
     assert [(step["admissions"], step["rows"]) for step in shown] == [
         ("withheld", "withheld"),

@@ -10,7 +10,7 @@ from polars.testing import assert_frame_equal
 
 from crossward.config.channels import dictionary
 from crossward.config.inputs import Columns, Outcome, Site
-from crossward.config.load import validated
+from crossward.load import validated
 from crossward.schemas import GIVEN_SCORES, TRANSFERS
 from crossward.sources.site import read_site
 

@@ -9,7 +9,7 @@ import yaml
 from sklearn.metrics import roc_auc_score
 
 from crossward.config.channels import dictionary
-from crossward.config.load import validated
+from crossward.load import validated
 from crossward.sources.layouts import LAYOUTS, example
 from crossward.sources.site import read_site
 from crossward.sources.starter import starting_config

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from crossward.ledger import Ledger
-from crossward.questions.burden import measure
+from crossward.questions.measures import MEASURES, measure
 from crossward.stats import alerts
 from crossward.stats.weights import once
 
@@ -16,18 +16,18 @@ def test_muting_equals_a_loop(mute):
         if hour[row] - last.get(admission[row], -99) > mute:
             last[admission[row]] = hour[row]
             expected.append(row)
-    assert list(alerts.sounded(alert, admission, hour, mute)) == expected
+    timeline = alerts.Timeline.hourly(admission, hour, alert * 1.0)
+    assert list(alerts.sounded(timeline, alert, mute)) == expected
 
 
 def test_burden_of_five_known_stays():
-    admission, hour = np.repeat(np.arange(5), 24), np.tile(np.arange(24), 5)
     onset = np.array([24, 24, 20, np.nan, np.nan])
-    lead = np.where(onset[admission] > hour, onset[admission] - hour, np.nan)
     # Early and then in time; only early; only after onset; a false alarm; nothing.
-    heard = np.array([2, 16, 17, 24 + 4, 48 + 21, 72 + 5])
-    stay = alerts.stays(heard, admission, lead, ~np.isnan(onset), 12)
-    ledger = Ledger()
-    measure(ledger, stay.where(np.repeat(np.arange(5), 2)), once(10))  # one case is too few
+    stay, time = np.array([0, 0, 0, 1, 2, 3]), np.array([2.0, 16, 17, 4, 21, 5])
+    heard = alerts.Heard(stay, time, np.where(onset[stay] > time, onset[stay] - time, np.nan))
+    stays = alerts.stays(heard, hours=np.full(5, 24), onset=onset, treated=onset, window=12)
+    ledger, twice = Ledger(), np.repeat(np.arange(5), 2)  # one case is too few for an estimate
+    measure([ledger], [stays.where(twice)], once(10), MEASURES)
     assert {row["metric"]: row["estimate"] for row in ledger.rows} == pytest.approx(
         {
             "false_alarm_share": 1 / 2,
@@ -36,6 +36,8 @@ def test_burden_of_five_known_stays():
             "early_share": 2 / 3,
             "only_early_share": 1 / 3,
             "alerted_per_case": 4,
+            "alert_ppv": 2 / 5,
+            "alerts_per_true_alert": 5 / 2,
             "lead_time": 8,
             "first_alert_lead_time": 21,
         }

@@ -28,8 +28,10 @@ def extended(tmp_path_factory):
     )
     page, package = (ROOT / "docs/architecture.md").read_text(), root / "scripts/crossward"
     metric, question, section = re.findall(r"```python\n(.*?)```", page, re.S)
-    burden = package / "questions/burden.py"
-    burden.write_text(burden.read_text().replace("MEASURES = (\n", "MEASURES = (\n" + metric))
+    measures = package / "questions/measures.py"
+    measures.write_text(
+        measures.read_text().replace("\nMEASURES = (", f"\n{metric}MEASURES = (QUIET,")
+    )
     (package / "questions/long_stays.py").write_text(question)
     (package / "report/sections/long_stays.py").write_text(section)
     export(admissions=900).write_csv(folder / "north.csv")

@@ -24,7 +24,8 @@ from crossward.sources.simulator import simulate
 hours = simulate(Simulation(admissions=200, seed=9, channels={CHANNELS})).hours
 frame = hours.rename({{"hour": "time", "score:vendor": "vendor"}})
 for file in sorted(pathlib.Path("results/small/private/policies").rglob("*.json")):
-    alerts = api.apply(file, frame, columns={{"channels": {CHANNELS}}}).filter("alert")
+    channels = [] if "vendor" in file.parts else {CHANNELS}
+    alerts = api.apply(file, frame, columns={{"channels": channels}}).filter("alert")
     print(file, len(alerts), alerts.select("id", "hour").hash_rows().sum())
 """
 

@@ -5,7 +5,7 @@ from crossward.jobs.fingerprint import files_fingerprint
 from crossward.load import is_download
 from crossward.paths import DOWNLOADS
 
-SITE_TABLES = ["admissions", "hours", "flow", "channels"]
+SITE_TABLES = ["admissions", "hours", "scores", "transfers", "flow", "channels"]
 
 
 rule download:

@@ -1,6 +1,7 @@
 """The one step that settles each model's alert rule. It reads the source alone."""
 
 from dataclasses import asdict
+from typing import Any
 
 from crossward.alerting import Rule
 from crossward.asking.subject import Subject, rule_file, score_files
@@ -17,13 +18,19 @@ def inputs(place: Place, scorers: list[Scorer]) -> list[str]:
     return [*records.inputs(place), *(path for own in scorers for path in score_files(place, own))]
 
 
-def as_given(config: Config, scorers: list[Scorer]) -> dict[str, dict[str, float]]:
+def as_given(config: Config, scorers: list[Scorer]) -> dict[str, dict[str, Any]]:
     """What the config fixes of each one's rule. An ablation always picks its own threshold."""
-    rules: dict[str, dict[str, float]] = {}
+    rules: dict[str, dict[str, Any]] = {}
     for scorer in scorers:
-        given = None if scorer.ablation else config.all_models[str(scorer.name)].threshold
-        rules[scorer.key] = {"mute": config.alerts.mute}
-        rules[scorer.key] |= {} if given is None else {"threshold": given, "given": True}
+        model, ringing = config.all_models[str(scorer.name)], config.ringing(str(scorer.name))
+        rule = {"consecutive": ringing.consecutive, "mute": ringing.mute, "sign": model.sign}
+        own = {"tiers": {name: model.sign * level for name, level in ringing.tiers.items()}}
+        fixed = (
+            {}
+            if model.threshold is None
+            else {"threshold": model.sign * model.threshold, "given": True}
+        )
+        rules[scorer.key] = rule if scorer.ablation else {**rule, **own, **fixed}
     return rules
 
 

@@ -8,18 +8,17 @@ import polars as pl
 
 from crossward.alerting import Rule
 from crossward.asking.question import Need, Question
-from crossward.cohorts import records, splits
+from crossward.cohorts import given, records, splits
 from crossward.cohorts.places import Place
 from crossward.cohorts.records import Records
 from crossward.cohorts.scored import Scored
 from crossward.ledger import kept_as
-from crossward.schemas import SCORE
 from crossward.scorers import Scorer
 from crossward.store import KEPT, RULES, SOURCE_SCORES, TARGET_SCORES
 
 
 def score_files(place: Place, scorer: Scorer) -> list[str]:
-    """Given scores and the clock are in the stored hours, and so have none."""
+    """Given scores and the clock are in a site's own tables, and so have none."""
     if not scorer.learner:
         return [path for name, _ in scorer.families for path in records.features(place, name)]
     stored = SOURCE_SCORES if place.is_source else TARGET_SCORES
@@ -70,8 +69,12 @@ class Subject:
         files = [cohort.store.load(path) for path in score_files(self.place, scorer)]
         if scorer.learner:
             return Scored.of(cohort, files[0].select(scorer.key).collect().to_series().to_numpy())
-        column = SCORE + scorer.column if scorer.column else "hour"
-        table = pl.concat(files) if files else cohort.table("hours").select(column)
+        if scorer.column:
+            rows = cohort.table("scores").filter(column=scorer.column).drop("column").collect()
+            return Scored.of(
+                cohort, given.timeline(cohort.hours, rows, scorer.sign, scorer.valid_for)
+            )
+        table = pl.concat(files) if files else cohort.table("hours").select("hour")
         score = table.collect().to_series().cast(pl.Float64).to_numpy()
         return Scored.of(cohort, score[cohort.hours["row"].to_numpy()])
 

@@ -89,7 +89,7 @@ def tasks(
         if any(Need.EVERY_COHORT in question.needs for question in asked):
             cohorts = places
         elif not place.is_source and any(Need.SOURCE in question.needs for question in asked):
-            cohorts = [place.source, place]
+            cohorts = [places[0], place]
         indices = [
             (question.run.__module__, question.name, sorted(set(map(batch.index, topics))))
             for question, topics in asked.items()

@@ -1,8 +1,10 @@
 """Which admissions a cohort holds. It is settled once and stored, for all later steps to read."""
 
+from itertools import product
+
 import polars as pl
 
-from crossward.cohorts import splits
+from crossward.cohorts import overlap, splits
 from crossward.cohorts.places import Place
 from crossward.config.base import nearest
 from crossward.config.boundaries import Cohort
@@ -18,11 +20,18 @@ def inputs(place: Place) -> list[str]:
     shared = [site for site in place.cohort.site if site in place.design.source.site]
     overlaps = shared and not place.is_source
     source = [MEMBERS.format(place=place.design.folder)] if overlaps else []
-    return [*of_sites("admissions", place.cohort.site), *source]
+    sites = [*place.cohort.site, *place.design.source.site]
+    hours = of_sites("hours", sites) if place.design.fits_models else []
+    return [*of_sites("admissions", sites), *hours, *source]
 
 
 def enrol(store: Store, place: Place) -> None:
     cohort, design = place.cohort, place.design
+    for site, other in place.rereads:
+        overlap.refuse_shared_ids(store, site, other)
+    for site, other in product(cohort.site, design.source.site) if design.fits_models else ():
+        if site != other:
+            overlap.refuse_copies(store, site, other)
     sites = joined(store, cohort.site)
     chosen = _selected(cohort, sites)
     role, fold = pl.lit("source" if place.is_source else "target"), pl.lit(None, pl.Int64)
@@ -59,8 +68,13 @@ def _selected(cohort: Cohort, admissions: pl.DataFrame) -> pl.DataFrame:
     for unit in cohort.unit:
         if unit not in units:
             raise InputError(f"Site {where!r} has no unit {unit!r}; {nearest(unit, units)}")
-    if (cohort.since or cohort.until) and admissions["admitted"].has_nulls():
+    if (cohort.since or cohort.until) and not admissions["admitted"].count():
         raise InputError(f"Site {where!r} has no dates; remove `since` and `until`.")
+    if (cohort.since or cohort.until) and (undated := admissions["admitted"].null_count()):
+        raise InputError(
+            f"Site {where!r} lists {undated:,} stays with no date, which `since` and `until` "
+            "cannot place. Map `admitted` for every stay, or pick the stays with `where`."
+        )
     day = pl.col("admitted").dt.date()
     chosen = admissions.filter(
         pl.col("unit").is_in(cohort.unit or units),

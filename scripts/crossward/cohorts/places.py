@@ -1,5 +1,8 @@
 """A cohort in its role at a boundary, with all that decides which hours count and their split."""
 
+from pydantic import Field
+
+from crossward.cohorts.overlap import may_share_rows
 from crossward.config.base import Section
 from crossward.config.boundaries import Cohort
 from crossward.config.study import Config
@@ -26,6 +29,8 @@ class Place(Section):
     design: Design
     cohort: Cohort
     folder: str
+    treated: bool = False  # all its sites say when staff acted
+    rereads: list[tuple[str, str]] = Field([])  # its site and an earlier one, from the same rows
 
     @property
     def is_source(self) -> bool:
@@ -35,10 +40,6 @@ class Place(Section):
     def is_judged(self) -> bool:
         """Whether it gets a verdict: each target does, and a source that has none."""
         return self.design.alone or not self.is_source
-
-    @property
-    def source(self) -> "Place":
-        return Place(design=self.design, cohort=self.design.source, folder=self.design.folder)
 
 
 def places(config: Config, name: str) -> list[Place]:
@@ -68,6 +69,17 @@ def places(config: Config, name: str) -> list[Place]:
     )
     folders = [design.folder, *(f"{slug(name)}/{slug(target.name)}" for target in targets)]
     return [
-        Place(design=design, cohort=cohort, folder=folder)
+        Place(
+            design=design,
+            cohort=cohort,
+            folder=folder,
+            treated=all(config.sites[site].columns.treated for site in cohort.site),
+            rereads=[
+                (site, other)
+                for site in cohort.site
+                for other in dict.fromkeys([*source.site, *cohort.site])
+                if site != other and may_share_rows(config.sites[site], config.sites[other])
+            ],
+        )
         for cohort, folder in zip(boundary.cohorts, folders, strict=True)
     ]

@@ -12,9 +12,12 @@ from crossward.schemas import GROUP, UNRECORDED
 from crossward.stats.resampling import bootstrap, stream
 from crossward.store import FEATURES, MEMBERS, Store, of_sites, slug
 
+TABLES = ("admissions", "hours", "scores", "transfers")
+LONGEST_CALENDAR = 25 * 365  # days; over a longer span, each patient's dates have been shifted
+
 
 def inputs(place: Place) -> list[str]:
-    tables = (of_sites(table, place.cohort.site) for table in ("admissions", "hours"))
+    tables = (of_sites(table, place.cohort.site) for table in TABLES)
     return [MEMBERS.format(place=place.folder), *(path for own in tables for path in own)]
 
 
@@ -88,6 +91,19 @@ class Records:
         """Those that count."""
         hours = self.table("hours").select("admission", "hour").collect()
         return counted_hours(self.design, self.admissions, hours)
+
+    @cached_property
+    def days(self) -> float | None:
+        """Over which its admissions came; None without a calendar that can be believed."""
+        dates = self.admissions["admitted"].drop_nulls().dt.epoch("d").to_numpy()
+        dated = len(dates) > 0.9 * len(self.admissions)
+        return float(np.ptp(dates) + 1) if dated and np.ptp(dates) < LONGEST_CALENDAR else None
+
+    @cached_property
+    def transfers(self) -> pl.DataFrame | None:
+        """None where nobody moves."""
+        moves = self.table("transfers").collect()
+        return moves if moves["admission"].is_duplicated().any() else None
 
     @cached_property
     def _everyone(self) -> pl.DataFrame:

@@ -26,3 +26,15 @@ def spread(splits: list[Value]) -> Value:
     if not (known := [value.number for value in splits if value.number is not None]):
         return splits[0] if splits else Value()
     return Value(median(known), min(known), max(known), form=splits[0].form)
+
+
+def mostly_late(late: Value, lead: Value, enough: float) -> bool:
+    """Whether most warnings are too late: by their share, its bound, or else the median lead."""
+    if late.status == Status.AT_LEAST or late.number is not None:
+        return (late.number or late.bound or 0) > 0.5
+    return late.status != Status.AT_MOST and lead.number is not None and lead.number < enough
+
+
+def better(difference: Value) -> int | None:
+    """1 if the first of two is clearly ahead, -1 if behind, 0 if the data cannot tell."""
+    return None if difference.low is None else difference.side_of()

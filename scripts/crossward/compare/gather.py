@@ -1,15 +1,19 @@
 """The step that joins every answer into the one table of estimates, with their comparisons."""
 
 from functools import partial
+from itertools import product
 
+import numpy as np
 import polars as pl
 
 from crossward.asking.subject import kept_file
 from crossward.cohorts.places import Place
 from crossward.compare.contrasts import contrasts
 from crossward.compare.diagnosis import diagnose
+from crossward.compare.matched import match
 from crossward.config.base import Section
 from crossward.ledger import Ledger, kept_as
+from crossward.questions.matching import MATCHING
 from crossward.questions.repicking import REPICKING
 from crossward.scorers import Depth, Scorer
 from crossward.stats.utility import Books
@@ -29,7 +33,11 @@ class Comparison(Section):
         return [own for own in self.scorers if REPICKING.applies(own, self.places[0])]
 
     def inputs(self) -> list[str]:
-        kept = (kept_file(REPICKING, at, own) for at in self.places for own in self.diagnosed)
+        kept = (
+            kept_file(question, place, scorer)
+            for question, place, scorer in product((REPICKING, MATCHING), self.places, self.scorers)
+            if question.applies(scorer, place)
+        )
         return [*self.answers, *kept]
 
 
@@ -60,5 +68,15 @@ def _compared(store: Store, own: Comparison) -> pl.DataFrame:
     with_rule = [s for s in own.scorers if s.has_rule and not s.ablation]
     audited_first = sorted(with_rule, key=lambda scorer: scorer.depth != Depth.FULL)
     contrasts(ledger, table, source, [str(scorer.name) for scorer in audited_first])
+    by_name = {str(scorer.name): scorer for scorer in audited_first}
+
+    def curve(place: Place, name: str, admissions: int) -> np.ndarray | None:
+        if not MATCHING.applies(scorer := by_name[name], place):
+            return None
+        arrays = store.load(kept_file(MATCHING, place, scorer))
+        return arrays.get(kept_as(scorer.keys, f"curve of {admissions}"))
+
+    for name, place in places.items():
+        match(ledger, table.filter(cohort=name), [*by_name], partial(curve, place))
     both = pl.concat([table.drop("draws"), ledger.table().drop("draws")])
     return both.with_columns(boundary=pl.lit(own.boundary))

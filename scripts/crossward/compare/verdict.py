@@ -2,59 +2,85 @@
 
 import polars as pl
 
+from crossward.compare.go_live import silent_running, thresholds
+from crossward.compare.limits import INCONCLUSIVE, MET, against, ends, judge
 from crossward.config.limits import Limits
 from crossward.config.models import CLOCK
 from crossward.estimates import Estimates, Value
-from crossward.ledger import TOO_LITTLE, Row
-from crossward.metrics import GAP_PARTS, MATERIAL
+from crossward.ledger import TOO_LITTLE, Row, Status
+from crossward.metrics import CHANCE, GAP_PARTS, MATERIAL
 from crossward.questions.remedies import AT_THRESHOLD, HALVES, POLICIES
 
+NEARLY_ALWAYS = 0.9  # of scored hours: no alarm is meant to hold so often
 TWO_TRIES = 2.241 / 1.960  # stretches a 95% interval to 97.5%, so that two tries risk what one does
 
 
 def verdicts(estimates: pl.DataFrame, limits: Limits, provenance: dict[str, str]) -> list[Row]:
     """One for each boundary, model and target; for the source itself where it has no target."""
-    found = []
-    judged = estimates.filter(pl.col("repeat").is_null(), pl.col("model") != CLOCK)
-    for names, group in judged.group_by("boundary", "model", maintain_order=True):
+    found, main = [], estimates.filter(pl.col("repeat").is_null())
+    cohorts = Estimates(main.filter(analysis="cohort").to_dicts())
+    for names, group in main.filter(pl.col("model") != CLOCK).group_by(
+        "boundary", "model", maintain_order=True
+    ):
         gaps = group.filter(analysis="performance", policy="frozen", metric="utility_gap")
         frozen = group.filter(analysis="performance", policy="frozen", metric="utility")
         for cohort in (gaps if len(gaps) else frozen)["cohort"].unique(maintain_order=True):
             rows = Estimates(group.filter(cohort=cohort).to_dicts())
             named = dict(zip(("boundary", "model", "cohort"), (*names, cohort), strict=True))
-            found.append(named | _verdict(rows, limits, provenance))
+            span = cohorts.where(boundary=names[0], cohort=cohort).one("days_spanned")
+            weekly = 7 * (span.events or 0) / span.estimate if span.estimate else None
+            found.append(named | _verdict(rows, limits, provenance, weekly))
     return found
 
 
-def _verdict(rows: Estimates, limits: Limits, provenance: dict[str, str]) -> Row:
-    frozen = Estimates([row for row in rows.rows if row["analysis"] in ("performance", "burden")])
-    frozen, diagnosis = frozen.where(policy="frozen"), rows.where(analysis="diagnosis")
-    judged = _judge(frozen.where(subgroup="all"), limits)
+def _verdict(
+    rows: Estimates, limits: Limits, provenance: dict[str, str], events_a_week: float | None
+) -> Row:
+    main = Estimates([row for row in rows.rows if row["analysis"] in ("performance", "burden")])
+    frozen, diagnosis = (
+        main.where(policy="frozen").by("subgroup"),
+        rows.where(analysis="diagnosis"),
+    )
+    judged, events = _judge(frozen["all"], limits), frozen["all"].one("utility").events
+
+    def go_live(subgroup: str, verdict: str) -> Row:
+        own, more = frozen[subgroup], None
+        if verdict in (INCONCLUSIVE, TOO_LITTLE) and own.one("utility").status != Status.NO_SCORES:
+            share = (own.one("utility").events or 0) / (events or 1)
+            more = silent_running(own, limits, events_a_week and events_a_week * share)
+        return {
+            "thresholds": thresholds(rows.where(subgroup=subgroup), limits),
+            "silent_running": more,
+        }
+
+    units = {name: _judge(own, limits) for name, own in frozen.items() if name.startswith("unit=")}
     return {
         **judged,
+        **go_live("all", judged["verdict"]),
+        "looks_wrong": _looks_wrong(rows.where(analysis="performance", subgroup="all")),
         "blamed": [part.name for part in GAP_PARTS if _material(diagnosis.one(part.name))],
         **_remedy(rows, limits, judged["verdict"]),
         **_families(rows, provenance),
         "units": [
-            {"unit": name.removeprefix("unit="), **_judge(own, limits)}
-            for name, own in frozen.by("subgroup").items()
-            if name.startswith("unit=")
+            {"unit": name.removeprefix("unit="), **own, **go_live(name, own["verdict"])}
+            for name, own in units.items()
         ],
     }
 
 
 def _judge(rows: Estimates, limits: Limits) -> Row:
-    utility, each = rows.one("utility"), _against(limits, rows)
+    utility, each = rows.one("utility"), against(limits, rows)
+    over_always = rows.one("utility_over_always")
     if utility.low is None:
         verdict = TOO_LITTLE
-    elif each and not _warns(rows):
-        verdict = "not met"
     elif each:
-        verdict = next(word for word in ("not met", "inconclusive", "met") if word in each.values())
+        verdict = judge(limits, rows)
     elif utility.side_of() < 0:
         verdict = "worse than silence"
     elif utility.low <= 0:
         verdict = "not shown to beat silence"
+    elif over_always.side_of() <= 0:
+        verdict = "not shown to beat always alerting"
     elif _above_zero(rows.one("utility_gap")) == "yes":
         verdict = "worse than at home"
     else:
@@ -63,31 +89,23 @@ def _judge(rows: Estimates, limits: Limits) -> Row:
         "verdict": verdict,
         "limits": each,
         "beats_silence": _above_zero(utility),
+        "beats_always": _above_zero(over_always),
         "beats_clock": _above_zero(rows.one("utility_difference", versus=CLOCK)),
         "worse_than_home": _above_zero(rows.one("utility_gap")),
     }
 
 
-def _ends(row: Value, caution: float) -> list[float]:
-    """The ends of an interval stretched by `caution`: at 0, both are the estimate."""
-    if row.estimate is None or row.low is None or row.high is None:
-        return []
-    return [row.estimate + caution * (end - row.estimate) for end in (row.low, row.high)]
-
-
-def _against(limits: Limits, rows: Estimates, caution: float = 1) -> dict[str, str]:
-    """Each limit is met if the whole interval keeps to it, and not met if none of it does."""
-    found = {}
-    for name, bound, limit in limits.each():
-        ends = _ends(rows.one(bound.metric), caution)
-        keeps = {end >= limit if bound.at_least else end <= limit for end in ends}
-        found[name] = "inconclusive" if len(keeps) != 1 else "met" if keeps.pop() else "not met"
-    return found
-
-
-def _warns(rows: Estimates) -> bool:
-    """Silence keeps to any limit on alerts, but is no alarm."""
-    return bool(rows.one("sensitivity").estimate)
+def _looks_wrong(rows: Estimates) -> str | None:
+    """Signs that the scores are not what the config takes them for."""
+    if rows.one("auroc").side_of(CHANCE) < 0:
+        return "direction"
+    alerting = rows.one("alerting_hours_share").estimate
+    has_threshold = rows.one("threshold", policy="frozen").estimate is not None
+    return (
+        "scale"
+        if has_threshold and alerting is not None and not 0 < alerting < NEARLY_ALWAYS
+        else None
+    )
 
 
 def _remedy(rows: Estimates, limits: Limits, verdict: str) -> Row:
@@ -102,13 +120,11 @@ def _remedy(rows: Estimates, limits: Limits, verdict: str) -> Row:
         return found | {"remedy": "frozen" if verdict == "met" else None}
 
     def works(own: Estimates, caution: float) -> bool:
-        if own.one("utility").low is None or not _warns(own):
+        if judge(limits, own, caution) != MET:
             return False
-        if each := _against(limits, own, caution):
-            return set(each.values()) == {"met"}
         gain = own.one("utility_gain")
-        lows = (min(_ends(row, caution), default=0) for row in (gain, own.one("utility")))
-        return all(low > 0 for low in lows) and (gain.estimate or 0) > MATERIAL
+        gains = min(ends(gain, caution), default=0) > 0 and (gain.estimate or 0) > MATERIAL
+        return gains or any(limits.each())
 
     def utility(policy: str) -> float:
         return choice[policy].one("utility").estimate or 0

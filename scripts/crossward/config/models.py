@@ -2,7 +2,7 @@
 
 from typing import Literal, Self
 
-from pydantic import model_validator
+from pydantic import Field, model_validator
 
 from crossward.config.base import Section
 from crossward.config.learners import Learner
@@ -14,7 +14,20 @@ ONLY_FOR = {
     "rule": ("rule",),
     "column": ("given",),
     "probability": ("given",),
+    "direction": ("given",),
+    "valid_for": ("given",),
 }
+
+
+class OwnAlerts(Section):
+    """A model's own alert rule. A key that is left out is as in the top-level `alerts`."""
+
+    consecutive: int | None = Field(None, ge=1, le=100)
+    """How many scores in a row must reach the threshold."""
+    mute: float | None = Field(None, ge=0, le=8760)
+    """The hours for which an alert mutes the next."""
+    tiers: dict[str, float] | None = None
+    """Further thresholds, by name."""
 
 
 class Model(Section):
@@ -29,11 +42,19 @@ class Model(Section):
     rule: Literal["clock", "sirs", "qsofa", "news"] | None = None
     """Rule: which one."""
     column: str | None = None
-    """Given: the column that holds the scores. Higher must mean riskier."""
+    """Given: the column that holds the scores."""
+    direction: Literal["higher", "lower"] = "higher"
+    """Given: which scores are riskier. With `lower`, one at or below `threshold` alerts."""
+    valid_for: float | None = Field(None, gt=0, le=720)
+    """Given: the hours for which a score stands, until the next. By default, only its own hour."""
     probability: bool = False
     """Given: whether a score is the probability of onset within the horizon."""
     threshold: float | None = None
     """A score at or above this is an alert. Without it, one is picked at the source."""
+    tiers: dict[str, float] = Field({})
+    """Further thresholds by name, as in `{rapid_response: 10}`."""
+    alerts: OwnAlerts = OwnAlerts()
+    """Its own `consecutive` and `mute`."""
     baseline: bool | None = None
     """Only for comparison: no remedies, case mix or ablations. By default, rules are."""
     label: str | None = None
@@ -49,7 +70,13 @@ class Model(Section):
             raise ValueError(f"a {self.kind} model needs `{needed}`")
         if self.is_probability and not 0 <= (self.threshold or 0) <= 1:
             raise ValueError("its scores are probabilities, so `threshold` must be from 0 to 1")
+        if self.probability and self.direction == "lower":
+            raise ValueError("a higher probability is riskier; remove `direction` or `probability`")
         return self
+
+    @property
+    def sign(self) -> int:
+        return -1 if self.direction == "lower" else 1
 
     @property
     def fitted(self) -> bool:

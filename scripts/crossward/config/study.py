@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
-from pydantic import Field, ValidationInfo, model_validator
+from pydantic import Field, ValidationInfo, field_validator, model_validator
 
-from crossward.config.alerts import Alerts, Remedies, Utility
+from crossward.config.alerts import Alerts, Remedies, Ringing, Utility
 from crossward.config.base import Names, Section, nearest
 from crossward.config.boundaries import STUDIES, Boundary, Cohort, Study
 from crossward.config.channels import Channel, dictionary
@@ -43,10 +43,10 @@ class Config(Section):
     """The models to audit, by name. The clock is always added as a baseline."""
     boundaries: dict[str, Boundary] = Field(default_factory=dict)
     """The moves to audit, by name. With none, each site is audited alone."""
-    utility: Utility = Utility()
+    utility: Utility = Field({}, validate_default=True)  # type: ignore[assignment]
     """What alerts are worth."""
-    alerts: Alerts = Alerts()
-    """Muting, and what counts as in time."""
+    alerts: Alerts = Field({}, validate_default=True)  # type: ignore[assignment]
+    """The alert rule of all models, and what counts as in time."""
     remedies: Remedies = Remedies()
     """The local sample and the alert budget."""
     limits: Limits = Limits()
@@ -55,6 +55,24 @@ class Config(Section):
     """Published studies to set the results beside: `provenance`, `alerts`."""
     replay: bool | None = None
     """Write `private/replay.html`; by default, only if every site is public or simulated."""
+
+    @field_validator("utility", "alerts", mode="before")
+    @classmethod
+    def _times_follow_the_horizon(cls, given: Any, info: ValidationInfo) -> Any:
+        if not isinstance(given, dict) or "outcome" not in info.data:
+            return given
+        horizon = info.data["outcome"].horizon
+        if info.field_name == "alerts":
+            return {"window": 2 * horizon} | given
+        return {"early": -2 * horizon, "optimal": -horizon, "late": horizon / 2} | given
+
+    def ringing(self, name: str) -> Ringing:
+        """A model's own keys over those of all models. Shared tiers are not for the baselines."""
+        model = self.all_models[name]
+        shared = self.alerts.model_dump(include=set(Ringing.model_fields))
+        shared |= {"tiers": {}} if model.is_baseline else {}
+        own = model.alerts.model_dump(exclude_none=True)
+        return Ringing(**shared | own | ({"tiers": model.tiers} if model.tiers else {}))
 
     @cached_property
     def all_channels(self) -> dict[str, Channel]:
@@ -129,6 +147,11 @@ class Config(Section):
     def _names_refer_to_something(self, info: ValidationInfo) -> Self:
         if info.context == {"references": False}:  # the sites do not have the shared columns yet
             return self
+        treated = any(site.columns.treated for site in self.sites.values())
+        if self.limits.min_warned_before_treatment is not None and not treated:
+            raise ValueError(
+                "limits.min_warned_before_treatment: map `columns.treated`, or remove it"
+            )
         _known("replicate", "study", self.replicate, STUDIES)
         if CLOCK in self.models and self.models[CLOCK].rule != "clock":
             raise ValueError(f"models.{CLOCK}: that name is the built-in baseline's; use another")

@@ -1,17 +1,16 @@
 """The run's results as they may be shared. Every table, figure and sentence reads only this."""
 
 from dataclasses import dataclass
-from pathlib import PurePath
-from typing import Any, Self
+from typing import Self
 
 import polars as pl
 
 from crossward.config.study import Config
-from crossward.disclosure.suppression import MASKED, SMALL_CELL, small, suppress
+from crossward.disclosure.cells import SMALL_CELL, small
+from crossward.disclosure.suppression import MASKED, suppress
 from crossward.ledger import TOO_LITTLE, Row, Status
 from crossward.replication import tables
 from crossward.sources import check
-from crossward.sources.flow import AFTER_ONSET
 from crossward.wording import FEW, WITHHELD
 
 FORMAT = 1  # of the files in a results folder
@@ -86,11 +85,14 @@ def _verdict(entry: Row, estimates: pl.DataFrame, config: Config) -> Row:
 
     if is_small(entry["cohort"]):
         return unsaid(entry, ("boundary", "model", "cohort"))
+    counted = set(rows.drop_nulls("events").select("cohort", "subgroup").rows())
     units = {}
     for unit in entry["units"]:
         subgroup = f"unit={unit['unit']}"
         if (entry["cohort"], subgroup) not in statuses:
             unit = unit | {"unit": MASKED}
+        if (entry["cohort"], subgroup) not in counted:  # it would give the unit's events
+            unit = unit | {"silent_running": None}
         units[unit["unit"]] = (
             unsaid(unit, ("unit",)) if is_small(entry["cohort"], subgroup) else unit
         )
@@ -113,7 +115,7 @@ def _flow(flow: pl.DataFrame, site: str, estimates: pl.DataFrame, config: Config
     }
 
     def rests_on_few(step: Row) -> bool:
-        counts_cases = step["reason"] == AFTER_ONSET and not statuses.isdisjoint(SMALL)
+        counts_cases = step["cases"] and not statuses.isdisjoint(SMALL)
         return counts_cases or small(step["admissions"])
 
     shown = [dict(step) for step in steps]
@@ -152,10 +154,5 @@ def _channel(row: Row, config: Config) -> Row:
 
 def _masked(config: Config) -> Row:
     """The config without folders, and without `where` values, which may be a private site's ids."""
-    dumped: dict[str, Any] = config.model_dump(mode="json") | {"data": None}
-    for name, site in dumped["sites"].items():
-        for file in filter(None, (site, site["outcomes"], site["admissions"], site["predictions"])):
-            file["path"] = file["path"] and PurePath(file["path"]).name
-            if not config.is_open(name):
-                file["where"] = dict.fromkeys(file["where"], WITHHELD)
-    return dumped
+    sites = {name: own.shareable(open=config.is_open(name)) for name, own in config.sites.items()}
+    return config.model_dump(mode="json") | {"data": None, "sites": sites}

@@ -3,29 +3,22 @@
 docs/report.md states the rules. Rows are dictionaries here, and are changed in place.
 """
 
-import math
 from collections import defaultdict
-from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
-from typing import Any
+from collections.abc import Collection, Hashable, Iterator
 
 import polars as pl
 
 from crossward import catalogue
 from crossward.config.study import Config
-from crossward.ledger import CURVES, LITTLE_DATA, TOO_LITTLE, Note, Row, Status
+from crossward.disclosure import shares
+from crossward.disclosure.cells import REVEALING, SMALL_CELL, Counts, grouped, small, to_hide
+from crossward.ledger import CURVES, LITTLE_DATA, Note, Row, Status
 from crossward.metrics import AUROC, THRESHOLD, Shown
+from crossward.questions import go_live
 from crossward.questions.remedies import AT_THRESHOLD
 from crossward.schemas import UNRECORDED
 from crossward.wording import FEW, LEAST, WITHHELD
 
-Counts = tuple[int, ...]
-
-SMALL_CELL = (
-    Note(f"{TOO_LITTLE}: {FEW} admissions", Status.FEW_ADMISSIONS),
-    Note(f"{TOO_LITTLE}: {FEW} events", Status.FEW_EVENTS),
-    Note(f"{WITHHELD}: {FEW} admissions without an event", Status.FEW_OTHERS),
-)
-REVEALING = Note(f"{WITHHELD}: it would reveal a small count", Status.WITHHELD)
 UNDECLARED = Note(f"{WITHHELD}: nothing says how this metric may be shared", Status.WITHHELD)
 AGAINST_THE_REST = {
     1: Note(f"{REVEALING.note}; above the rest", Status.ABOVE_THE_REST),
@@ -35,11 +28,7 @@ AGAINST_THE_REST = {
 MASKED = "(small groups)"  # stands for levels so rare that a name might be an id
 OUR_LEVELS = ("female", "male", UNRECORDED)
 # One point of a curve in this many is kept. Bins and spreads over draws are no fine grid.
-COARSER = defaultdict(lambda: 3, decision_curve=2, calibration=1, learning_curve=1)
-
-
-def small(count: float | None) -> bool:
-    return 0 < (count or 0) < LEAST
+COARSER = defaultdict(lambda: 3, decision_curve=2, calibration=1, learning_curve=1, lead_time=1)
 
 
 def suppress(table: pl.DataFrame, config: Config, named: Collection[str] = ()) -> pl.DataFrame:
@@ -47,24 +36,12 @@ def suppress(table: pl.DataFrame, config: Config, named: Collection[str] = ()) -
     if all(map(config.is_open, config.used_sites)):
         return table
     kept: list[Row] = []
-    for name, rows in _grouped(table.to_dicts(), lambda row: row["boundary"]).items():
+    for name, rows in grouped(table.to_dicts(), lambda row: row["boundary"]).items():
         cohorts = config.all_boundaries[name].cohorts
         if closed := {own.name for own in cohorts if not all(map(config.is_open, own.site))}:
             rows = _suppressed(rows, closed, cohorts[0].name, named)
         kept += rows
     return pl.DataFrame(kept, schema=CURVES).unique(maintain_order=True)
-
-
-def to_hide(cells: Sequence[Counts]) -> set[int]:
-    """The small cells of a partition, and the smallest others, until no sum gives one away."""
-    hidden = {index for index, counts in enumerate(cells) if any(map(small, counts))}
-    others = sorted(set(range(len(cells))) - hidden, key=lambda i: (0 in cells[i], cells[i]))
-    for index in others if hidden else ():
-        remainders = map(sum, zip(*(cells[i] for i in hidden), strict=True))
-        if len(hidden) > 1 and not any(map(small, remainders)):
-            break
-        hidden.add(index)
-    return hidden
 
 
 def _suppressed(
@@ -78,11 +55,12 @@ def _suppressed(
         for row in _coarse([row for row in rows if row["declared"]], closed)
         # The thresholds that were tried against the limits would make a fine curve.
         if not (row["cohort"] in closed and (row["policy"] or "").startswith(AT_THRESHOLD))
-        or row["policy"] in named
+        or (row["policy"] in named and row["analysis"] not in go_live.HALVES)
     ]
     own = [row for row in rows if row["cohort"] in closed]
     _mark_cells(own)
-    _mark_shares(own)
+    shares.mark(own)
+    _mark_balance(rows)
     _mark_differences(rows, source)
     return [*map(_blanked, _without_rare_names(rows)), *unknown]
 
@@ -97,13 +75,15 @@ def _undeclared(row: Row) -> Row:
 def _coarse(rows: list[Row], closed: set[str]) -> Iterator[Row]:
     """Grids are thinned at every cohort of the boundary, so that they stay comparable."""
     frozen = {(row["model"], row["estimate"]) for row in rows if _is_frozen_threshold(row)}
-    curves = _grouped(rows, lambda r: (r["analysis"], r["model"], r["cohort"], r["x"] is not None))
+    curves = grouped(rows, lambda r: (r["analysis"], r["model"], r["cohort"], r["x"] is not None))
     for (analysis, model, cohort, is_curve), own in curves.items():
         if own[0]["declared"].shown == Shown.AS_HISTOGRAM:
             yield from _wider_bins(own) if cohort in closed else own
         elif is_curve:
             grid = set(sorted({row["x"] for row in own})[:: COARSER[analysis]])
-            yield from (row for row in own if row["x"] in grid or (model, row["x"]) in frozen)
+            for row in own:
+                row["frozen"] = analysis == "sweep" and (model, row["x"]) in frozen
+            yield from (row for row in own if row["x"] in grid or row["frozen"])
         else:
             yield from own
 
@@ -120,7 +100,7 @@ def _wider_bins(rows: list[Row]) -> Iterator[Row]:
                 row["estimate"] += other["estimate"]
 
     bins: list[list[Row]] = []
-    for pair in _grouped(rows, lambda row: row["x"]).values():
+    for pair in grouped(rows, lambda row: row["x"]).values():
         if bins and not all(map(enough, bins[-1])):
             absorb(bins[-1], pair)
         else:
@@ -146,13 +126,19 @@ def _mark_cells(rows: list[Row]) -> None:
             row["withheld"] = Note(f"{WITHHELD}: {FEW}", Status.FEW)
         if shown == Shown.AS_MEAN and small(row["basis"]):
             row.setdefault("withheld", REVEALING)
+        if (
+            shown == Shown.AS_RATE
+            and row["behind"] is not None
+            and any(map(small, (row["behind"], row["basis"])))
+        ):
+            row.setdefault("withheld", REVEALING)
         if shown == Shown.AS_MEDIAN and row["status"] == Status.TOO_LITTLE:
             row.setdefault("withheld", LITTLE_DATA)  # it may be one patient's
         if row["declared"].early:
             row["no_events"] = True  # else the late events follow by subtraction
 
-    for partition in _grouped(rows, _partition).values():
-        cells = list(_grouped(partition, lambda row: (row["subgroup"], row["x"])).values())
+    for partition in grouped(rows, _partition).values():
+        cells = list(grouped(partition, lambda row: (row["subgroup"], row["x"])).values())
         hidden = [row for i in to_hide([_counts(own[0]) for own in cells]) for row in cells[i]]
         few_admissions = any(row.get("nameless") for row in hidden)
         for row in hidden:
@@ -160,44 +146,13 @@ def _mark_cells(rows: list[Row]) -> None:
             row |= {"no_events": True, "no_admissions": few_admissions}
 
 
-def _mark_shares(rows: list[Row]) -> None:
-    """A share of a known number is a count too: those warned, those missed, those alerted."""
-
-    def place(row: Row) -> Hashable:
-        column = row["subgroup"].partition("=")[0]
-        return (
-            *(row[key] for key in ("analysis", "model", "features", "cohort", "policy", "x")),
-            column,
-        )
-
-    for partition in _grouped(rows, place).values():
-        shares = [r for r in partition if r["declared"].shown == Shown.AS_SHARE]
-        hidden = set()
-        for own in _grouped(
-            shares, lambda r: None if r["estimate"] is None else r["metric"]
-        ).values():
-            cells = [_split(row) for row in own]
-            for index in to_hide(cells):
-                _bound(own[index], *cells[index])
-                hidden.add((own[index]["subgroup"], own[index]["metric"]))
-        for row in partition:
-            if any((row["subgroup"], share.name) in hidden for share in row["declared"].reveals):
-                row.setdefault("withheld", REVEALING)
-
-
-def _bound(share: Row, count: int, rest: int) -> None:
-    """Withhold it, but for what "<11" says of it."""
-    if "withheld" in share:
-        return
-    if share["status"] == Status.TOO_LITTLE:
-        share["withheld"] = LITTLE_DATA
-    elif small(count) == small(rest):
-        share["withheld"] = REVEALING
-    else:
-        most = math.ceil(100 * (LEAST - 1) / (count + rest))
-        side, percent = (Status.AT_MOST, most) if small(count) else (Status.AT_LEAST, 100 - most)
-        words = f"{WITHHELD}: a count is {FEW}, so it is {side.replace('_', ' ')} {percent}%"
-        share |= {"withheld": Note(words, side), "bound": percent / 100}
+def _mark_balance(rows: list[Row]) -> None:
+    """A covariate's difference of means gives its count, and their mean gives any one left out."""
+    unsized = {row["cohort"] for row in rows if row.get("nameless") or row.get("no_admissions")}
+    for row in rows:
+        exposed = small(row["behind"]) or unsized & {row["cohort"], row["versus"]}
+        if row["declared"].shown == Shown.AS_BALANCE and exposed:
+            row.setdefault("withheld", REVEALING)
 
 
 def _mark_differences(rows: list[Row], source: str) -> None:
@@ -215,15 +170,17 @@ def _mark_differences(rows: list[Row], source: str) -> None:
         and "withheld" in row
     }
     figures = {
-        (row["model"], row["cohort"], row["subgroup"], row["metric"])
+        (row["model"], row["cohort"], row["subgroup"], row["policy"], row["declared"])
         for row in rows
-        if "withheld" in row and not row["analysis"].startswith("remedy") and row["x"] is None
+        if "withheld" in row and row["analysis"] in ("performance", "burden")
     }
 
     def has_hidden_side(row: Row) -> bool:
         model, cohort, versus, of = row["model"], row["cohort"], row["versus"], row["declared"].of
         sides = (model, cohort), (model, versus), (versus, cohort)
-        return bool(of) and any((*side, row["subgroup"], of.name) in figures for side in sides)
+        return bool(of) and any(
+            (*side, row["subgroup"], row["policy"], of) in figures for side in sides
+        )
 
     for row in rows:
         of_source = row["versus"] == source and basis(row) in hidden
@@ -258,16 +215,11 @@ def _blanked(row: Row) -> Row:
         row |= {"estimate": None, "low": None, "high": None} | row["withheld"]._asdict()
     elif "counts" in row and row["note"] is None:
         row |= row["counts"]._asdict()
-    return {key: row[key] for key in CURVES} | {"basis": None}
+    return {key: row[key] for key in CURVES} | {"basis": None, "behind": None}
 
 
 def _counts(row: Row) -> Counts:
     return row["admissions"], row["events"], row["admissions"] - row["events"]
-
-
-def _split(share: Row) -> Counts:
-    count = round(share["estimate"] * share["basis"])
-    return count, share["basis"] - count
 
 
 def _partition(row: Row) -> Hashable:
@@ -283,11 +235,3 @@ def _is_an_auroc(row: Row) -> bool:
 
 def _is_frozen_threshold(row: Row) -> bool:
     return (row["analysis"], row["policy"], row["declared"]) == ("performance", "frozen", THRESHOLD)
-
-
-def _grouped(rows: Iterable[Row], key: Callable[[Row], Any]) -> dict[Any, list[Row]]:
-    groups = defaultdict(list)
-    for row in rows:
-        if (found := key(row)) is not None:
-            groups[found].append(row)
-    return groups

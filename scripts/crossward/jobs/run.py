@@ -11,7 +11,7 @@ from crossward.asking.tasks import Task
 from crossward.cohorts.places import Place
 from crossward.compare.gather import Comparison
 from crossward.errors import InputError
-from crossward.jobs import folder
+from crossward.jobs import folder, machine
 from crossward.jobs.rules import Wildcards
 from crossward.load import checked, merged
 from crossward.plan import Plan
@@ -24,10 +24,14 @@ from crossward.store import slug
 def planned(files: Sequence[str | Path], overrides: Mapping[str, Any], *, acts: bool) -> "Run":
     """An invalid config ends the run before any job starts. `acts` is false in a dry run."""
     try:
+        machine.refuse_unfit()
         raw = merged(files, overrides)
         if acts:
             folder.withdraw_if_no_longer_public(raw.keys)
-        return Run(checked(raw))
+        run = Run(checked(raw))
+        if acts and any(own.learner for scorers in run.scorers.values() for own in scorers):
+            machine.refuse_broken_trees()
+        return run
     except InputError as error:
         sys.exit(str(error))
 
@@ -91,7 +95,7 @@ class Run(Plan):
     @cached_property
     def remedied(self) -> list[Remedied]:
         return [
-            Remedied.of(name, place, scorer, self.scorers[name])
+            Remedied.of(name, place, scorer, self.scorers[name], self.config)
             for name, scorer in self.audited
             for place in self.places[name]
             if place.is_judged

@@ -27,6 +27,10 @@ class Fitted(ABC):
     def log_odds(self, values: NDArray[np.float32]) -> NDArray[np.float64]:
         """One for each row of `values`, which has `columns` in order and NaN where missing."""
 
+    @abstractmethod
+    def used(self) -> set[str]:
+        """The columns that can change a score."""
+
     def to_dict(self) -> dict[str, Any]:
         return {"kind": self.kind} | {each.name: getattr(self, each.name) for each in fields(self)}
 
@@ -50,6 +54,9 @@ class Linear(Fitted):
         # Unlike a BLAS product, this gives equal rows equal scores, so ties stay ties.
         return np.einsum("ij,j->i", filled, np.array(self.coefficients)) + self.intercept
 
+    def used(self) -> set[str]:
+        return {name for name, own in zip(self.columns, self.coefficients, strict=True) if own}
+
 
 @dataclass(frozen=True)
 class Trees(Fitted):
@@ -67,6 +74,9 @@ class Trees(Fitted):
     def log_odds(self, values: NDArray[np.float32]) -> NDArray[np.float64]:
         margin = self._loaded.inplace_predict(values, predict_type="margin")
         return np.asarray(margin, np.float64).reshape(len(values))
+
+    def used(self) -> set[str]:
+        return {self.columns[int(name[1:])] for name in self._loaded.get_score()}  # f0, f1, ...
 
 
 def predict(

@@ -1,6 +1,7 @@
 """Is the gap only that the patients differ? Shown beside the diagnosis, which it overlaps."""
 
 from dataclasses import replace
+from typing import cast
 
 import numpy as np
 import polars as pl
@@ -20,6 +21,7 @@ from crossward.stats import balance
 from crossward.stats.ranking import Ranking
 
 FIRST_HOURS = 6
+RARE_UNIT, MOST_UNITS = 11, 20  # smaller and further units are pooled, as the reference
 ANALYSES = ("case_mix_admission", "case_mix_early")
 REWEIGHTED = rate(
     "utility_reweighted", "Utility, reweighted", "Utility with the source's case mix", paired=True
@@ -30,14 +32,17 @@ OVERLAP = Metric(
     "propensity_auc",
     "Propensity AUC",
     "How well the covariates tell the cohorts apart",
-    Shown.FREELY,
+    Shown.AS_BALANCE,
 )
 EFFECTIVE = Metric(
-    "effective_share", "Effective sample", "Of the target, once weighted", Shown.FREELY, ".0%"
+    "effective_share", "Effective sample", "Of the target, once weighted", Shown.AS_BALANCE, ".0%"
 )
 IMBALANCE = tuple(
     Metric(
-        f"mean_smd_{when}", f"Imbalance {when}", "The mean of the covariates' SMDs", Shown.FREELY
+        f"mean_smd_{when}",
+        f"Imbalance {when}",
+        "The mean of the covariates' SMDs",
+        Shown.AS_BALANCE,
     )
     for when in ("before", "after")
 )
@@ -46,7 +51,7 @@ SMD = tuple(
         f"smd_{when}",
         when.capitalize(),
         f"`smd_{when}:<covariate>`: its absolute standardised mean difference {when} reweighting",
-        Shown.FREELY,
+        Shown.AS_BALANCE,
     )
     for when in ("before", "after")
 )
@@ -83,6 +88,9 @@ def reweight(ledger: Ledger, subject: Subject, *, case_mix: CaseMix) -> None:
         if pooled.columns != used:  # else there is none, or nothing new to weight by
             used = pooled.columns
             rows = ledger.under(analysis=analysis, versus=sides[0].name).on(sides[1])
+            rows = rows.under(
+                behind=min(_fewest(side[name]) for side in covariates for name in used)
+            )
             odds, failed = _odds(rows, pooled, *sides, case_mix)
             ledger.keep(analysis, odds)
             ledger.keep(f"{analysis} guard", np.array(failed))
@@ -108,12 +116,15 @@ def explain(ledger: Ledger, subject: Subject, *, utility: Utility) -> None:
 
 def _fixed_at_admission(source: pl.DataFrame, target: pl.DataFrame) -> list[pl.Expr]:
     # A unit that only one side has defines the move; it is no covariate.
-    units = sorted(set(source["unit"]) & set(target["unit"]))
+    shared = source["unit"].value_counts().join(target["unit"].value_counts(), on="unit")
+    shared = shared.with_columns(least=pl.min_horizontal("count", "count_right"))
+    common = shared.filter(pl.col("least") >= RARE_UNIT).sort("least", "unit", descending=True)
+    units = sorted(common["unit"][:MOST_UNITS]) if len(shared) > 1 else []
     own = [name for name in source.columns if name.startswith(COVARIATE) and name in target]
     return [
         pl.col("age", "hours_in_hospital"),
         pl.when(pl.col("sex") != UNRECORDED).then(pl.col("sex") == "male").alias("male"),
-        *((pl.col("unit") == unit).alias(f"unit {unit}") for unit in units if len(units) > 1),
+        *((pl.col("unit") == unit).alias(f"unit {unit}") for unit in units),
         *(pl.col(name).name.map(lambda name: name.removeprefix(COVARIATE) + " ") for name in own),
     ]
 
@@ -136,6 +147,12 @@ def _usable(sides: list[pl.DataFrame]) -> pl.DataFrame:
     pooled = pl.concat(side.select(names).cast(pl.Float64) for side in sides)
     varied = [name for name in names if pooled[name].drop_nulls().n_unique() > 1]
     return pooled.select(varied).fill_null(strategy="mean")
+
+
+def _fewest(values: pl.Series) -> int:
+    """The admissions that a covariate's mean rests on: those that differ from the commonest."""
+    counts = values.drop_nulls().unique_counts()
+    return int(counts.sum() - cast(int, counts.max()) or counts.sum())
 
 
 def _odds(

@@ -10,12 +10,11 @@ from crossward.cohorts.scored import Scored
 from crossward.config.alerts import Alerts, Utility
 from crossward.ledger import Ledger
 from crossward.metrics import PERCENT, UTILITY, Metric, Shown
-from crossward.questions import burden
+from crossward.questions.measures import HEADLINE, measure
 from crossward.scorers import Depth
 from crossward.stats.utility import grid, shortened
 from crossward.stats.weights import ratio
 
-EXPLORED = (burden.SENSITIVITY, burden.FALSE_ALARMS, burden.ALERT_RATE)
 EXPLORER_POINTS = 36
 HISTOGRAM_BINS = 12
 POSITIVE, NEGATIVE = (
@@ -30,21 +29,27 @@ POSITIVE, NEGATIVE = (
 def run(ledger: Ledger, subject: Subject, *, utility: Utility, alerts: Alerts) -> None:
     rule = subject.rule
     cohorts = [replace(own.scored, weights=own.scored.weights[:, :1]) for own in subject.everywhere]
-    tried = {*grid(np.concatenate([rule.levels(cohort) for cohort in cohorts]), EXPLORER_POINTS)}
+    levels = np.concatenate([rule.levels(cohort) for cohort in cohorts])
+    tried = grid(levels, EXPLORER_POINTS, also=rule.threshold)
     for cohort in cohorts:
-        for x in sorted(filter(np.isfinite, tried | {rule.threshold})):
-            rows, moved = ledger.under(analysis="sweep", x=x).on(cohort), rule.at(x)
+        for x in tried:
+            rows, moved = ledger.under(analysis="sweep", x=rule.sign * x).on(cohort), rule.at(x)
             rows.add(UTILITY, moved.utility(cohort, utility))
-            burden.measure(rows, moved.stays(cohort, alerts.window), cohort.weights, EXPLORED)
+            measure([rows], [moved.stays(cohort, alerts)], cohort.weights, HEADLINE)
 
     if len(scores := subject.whole.where_scored().score):
         ends = np.quantile(scores, [0.01, 0.99])
         starts = shortened(np.linspace(ends[0], ends[1], HISTOGRAM_BINS))
         for cohort in cohorts:
-            _histogram(ledger.under(analysis="score_distribution"), cohort.where_scored(), starts)
+            _histogram(
+                ledger.under(analysis="score_distribution"),
+                cohort.where_scored(),
+                starts,
+                rule.sign,
+            )
 
 
-def _histogram(ledger: Ledger, cohort: Scored, starts: np.ndarray) -> None:
+def _histogram(ledger: Ledger, cohort: Scored, starts: np.ndarray, sign: int) -> None:
     bins = np.searchsorted(starts[1:], cohort.score, side="right")
     for metric, label, size in (
         (POSITIVE, True, cohort.event.sum()),
@@ -52,7 +57,7 @@ def _histogram(ledger: Ledger, cohort: Scored, starts: np.ndarray) -> None:
     ):
         counts = np.bincount(bins[cohort.label == label], minlength=len(starts))
         for start, share in zip(starts, ratio(counts, counts.sum()), strict=True):
-            ledger.on(cohort).add(metric, np.array([share]), x=start)
+            ledger.on(cohort).add(metric, np.array([share]), x=sign * start)
             ledger.rows[-1]["basis"] = int(size)
 
 

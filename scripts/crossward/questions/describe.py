@@ -23,6 +23,9 @@ OBSERVED = Metric(
     Shown.AS_MEAN,
     ".0%",
 )
+DAYS = Metric(
+    "days_spanned", "Days covered", "From the first admission to the last", Shown.FREELY, ",.0f"
+)
 LEFT_OUT = Metric(
     "left_out_as_source_patients",
     "Left out, as patients of the source",
@@ -55,6 +58,7 @@ def run(ledger: Ledger, subject: Subject) -> None:
     if vitals and len(hours):
         observed = sum(hours[name].count() for name in vitals) / len(vitals) / len(hours)
         facts.append((OBSERVED, observed, having(*vitals)))
+    facts.append((DAYS, cohort.days, None))
     facts.append((LEFT_OUT, len(cohort.members) - len(age) or None, None))
     for metric, value, basis in facts:
         if value is not None:

@@ -1,9 +1,12 @@
 """Does the model still rank the hours before onset above the others?"""
 
+from itertools import chain
+
 import numpy as np
 
 from crossward.asking.question import Question
 from crossward.asking.subject import Subject
+from crossward.cohorts.groups import partitions
 from crossward.cohorts.scored import Scored
 from crossward.ledger import Ledger
 from crossward.metrics import AUROC, PERCENT, Metric, Shown, rate
@@ -37,7 +40,7 @@ SCORED_ADMISSIONS = Metric(
 
 
 def run(ledger: Ledger, subject: Subject) -> None:
-    cohort, paired = subject.scored, ledger.under(paired=True)
+    cohort, paired = subject.scored.by_hour(), ledger.under(paired=True)
     areas(ledger, cohort)
     if subject.also_held_out:
         areas(ledger.under(analysis="held_out"), subject.test)
@@ -45,15 +48,14 @@ def run(ledger: Ledger, subject: Subject) -> None:
         _coverage(ledger.under(analysis="coverage").on(cohort), cohort)
         _auroc(paired, HOUR_MATCHED, cohort, strata=cohort.hour)
         _auroc(paired, EARLY, cohort.early())
-    for _, partition in cohort.partitions() if subject.scorer.depth == Depth.FULL else ():
-        for name, mask in partition.items():
-            _auroc(ledger.under(subgroup=name), AUROC, cohort.where(mask))
+    if subject.scorer.depth == Depth.FULL:
+        for group in chain(*partitions(subject.scored).values()):
+            _auroc(ledger.under(subgroup=group.name), AUROC, group.of(cohort))
 
 
 def _coverage(ledger: Ledger, cohort: Scored) -> None:
     """How much has a score at all. Other hours cost utility, but ranking never sees them."""
-    scored = ~np.isnan(cohort.score)
-    stays = np.bincount(cohort.stay, scored, len(cohort.admissions)) > 0
+    scored, stays = ~np.isnan(cohort.score), cohort.ever_scored
     if len(scored):
         ledger.fact(SCORED_HOURS, scored.mean())
         ledger.fact(SCORED_ADMISSIONS, stays.mean(), basis=len(stays))

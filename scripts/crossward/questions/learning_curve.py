@@ -43,7 +43,7 @@ def run(ledger: Ledger, subject: Subject, *, utility: Utility) -> None:
         for (size, draw), local in samples.items():
             score = subject.kept(DRAWN, str((size, draw))) if policy == "updated" else target.score
             if score is not None:
-                cohort = replace(target, score=score)
+                cohort = target.by_hour(score) if policy == "updated" else target
                 rule = frozen.picked(cohort.where(local), utility)
                 won = rule.utility(cohort.where(judged), utility)
                 rule.rows(rows, policy).add(UTILITY, won, x=size, repeat=draw)

@@ -2,7 +2,6 @@
 
 from bisect import bisect_left
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -14,9 +13,10 @@ from crossward.cohorts import splits
 from crossward.cohorts.scored import Scored
 from crossward.config.alerts import Alerts, Remedies, Utility
 from crossward.ledger import Ledger
-from crossward.metrics import GAIN, SIGNED, UTILITY, rate
-from crossward.questions import burden
+from crossward.metrics import GAIN, SIGNED, rate
+from crossward.questions.measures import measure, measures_at
 from crossward.questions.updates import UPDATES
+from crossward.questions.utility import add_utility
 from crossward.scorers import WITHOUT_OPERATIONAL, Depth
 from crossward.stats.alerts import HOURS_IN_100_DAYS
 from crossward.stats.resampling import stream
@@ -66,28 +66,29 @@ def run(
     # Many thresholds too, on the halves, so that new limits need only a new verdict.
     on_grid = grid(frozen.levels(target.where(local)), GRID_POINTS)
 
-    def judge(rows: Ledger, part: Scored, rule: Rule) -> np.ndarray:
-        rule.describe(rows)
-        rows.add(UTILITY, won := rule.utility(part, utility))
-        medians = rows.keys["analysis"] not in HALVES
-        measures = [own for own in burden.MEASURES if own.per or medians]
-        burden.measure(rows, rule.stays(part, alerts.window), part.weights, measures)
-        return won
-
     for analysis, mask in _unused(target, local):
-        rows, unchanged, found = ledger.under(analysis=analysis), target.where(mask), {}
-        for name in (name for name in POLICIES if name in tried):
-            cohort, rule = tried[name]
+        rows, unchanged, won = ledger.under(analysis=analysis), target.where(mask), {}
+        judged = {name: tried[name] for name in POLICIES if name in tried}
+        measures = measures_at(subject.place)
+        if analysis in HALVES:
+            judged |= {at_threshold(frozen.at(x)): Remedy(target, frozen.at(x)) for x in on_grid}
+            measures = tuple(own for own in measures if own.per)
+        views, stays = [], []
+        for name, (cohort, rule) in judged.items():
             part = unchanged if cohort is target else cohort.where(mask)
-            own = rule.rows(rows.on(part), name)
-            found[name] = judge(own, part, rule)
-            if name != "frozen":
-                own.add(GAIN, found[name] - found["frozen"], versus="frozen")
-            for other in [own for own in THRESHOLD_ALONE.get(name, ()) if own in found][:1]:
-                own.add(ADDED, found[name] - found[other], versus=other)
-        for threshold in on_grid if analysis in HALVES else ():
-            own = rows.under(policy=f"{AT_THRESHOLD}{threshold:g}").on(unchanged)
-            judge(own, unchanged, frozen.at(threshold))
+            views.append(own := rule.rows(rows.on(part), name))
+            stays.append(rule.stays(part, alerts))
+            rule.describe(own)
+            won[name] = add_utility(own, part, rule, utility)
+            if name in POLICIES[1:]:
+                own.add(GAIN, won[name] - won["frozen"], versus="frozen")
+            for other in [own for own in THRESHOLD_ALONE.get(name, ()) if own in won][:1]:
+                own.add(ADDED, won[name] - won[other], versus=other)
+        measure(views, stays, unchanged.weights, measures)
+
+
+def at_threshold(rule: Rule) -> str:
+    return f"{AT_THRESHOLD}{rule.stated:g}"
 
 
 def _new_thresholds(
@@ -113,7 +114,7 @@ def _new_models(subject: Subject, local: np.ndarray, costs: Utility) -> dict[str
         found["without_operational"] = Remedy(reduced.scored, reduced.rule)
     for policy in ("reestimated", "updated"):
         if (score := subject.kept(UPDATES, policy)) is not None:
-            cohort = replace(subject.scored, score=score)
+            cohort = subject.scored.by_hour(score)
             found[policy] = Remedy(cohort, subject.rule.picked(cohort.where(local), costs))
     return found
 
@@ -143,7 +144,7 @@ def _within(budget: float, rule: Rule, local: Scored) -> Rule:
 
 
 def _alert_rate(rule: Rule, cohort: Scored) -> float:
-    return HOURS_IN_100_DAYS * len(rule.sounded(cohort)) / max(len(cohort.hour), 1)
+    return HOURS_IN_100_DAYS * len(rule.sounded(cohort).time) / max(len(cohort.hour), 1)
 
 
 REMEDIES = Question(

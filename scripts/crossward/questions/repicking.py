@@ -43,9 +43,11 @@ def repick(ledger: Ledger, cohort: Scored, rule: Rule, costs: Utility, sweep: Sw
 
 
 def books_of(cohort: Scored, rule: Rule, costs: Utility, sweep: Sweep) -> stats.Books:
+    rule, cohort = rule.levelled(cohort)
+
     def account(part: Scored, thresholds: np.ndarray) -> stats.Account:
-        gain, levels = stats.gains(part.to_onset, costs), rule.levels(part)
-        return stats.account(thresholds, levels, gain, part.stay, part.event, part.weights)
+        gain = part.gains(costs)
+        return stats.account(thresholds, part.score, gain, part.stay, part.event, part.weights)
 
     candidates = rule.candidates(cohort, sweep.thresholds)
     fold = splits.folds(cohort.admissions, sweep.folds, stream(cohort.design.seed, "repick"))

@@ -52,8 +52,8 @@ def _split(subject: Subject, repeat: int) -> list[Scored]:
     cohorts = []
     for own in subject.everywhere:
         score = subject.kept(REFITS, f"{repeat} {own.records.name}")
-        score = own.whole.score if score is None else score  # given scores serve every split
-        cohorts.append(replace(own.whole, score=score, weights=own.whole.weights[:, :DRAWS]))
+        whole = own.whole if score is None else own.whole.by_hour(score)  # given ones serve all
+        cohorts.append(replace(whole, weights=whole.weights[:, :DRAWS]))
     source, *targets = cohorts
     test = splits.source_folds(source.design, source.admissions, repeat) == splits.TEST
     return [source.where(~test), source.where(test), *targets]

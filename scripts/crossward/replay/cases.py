@@ -8,6 +8,7 @@ import numpy as np
 from crossward.asking.subject import Subject, rule_file, score_files
 from crossward.cohorts import records
 from crossward.cohorts.places import Place
+from crossward.config.alerts import Alerts
 from crossward.config.base import Section
 from crossward.scorers import Scorer
 from crossward.stats.alerts import Stays
@@ -43,10 +44,10 @@ class Shown(Section):
         return [*records.inputs(self.place), *score_files(*at), rule_file(*at)]
 
 
-def cases(subject: Subject, window: float) -> Iterator[Case]:
+def cases(subject: Subject, timing: Alerts) -> Iterator[Case]:
     """From the admissions that the report evaluates."""
     cohort, rule = subject.scored, subject.rule
-    stay, holds, sounded = rule.stays(cohort, window), rule.holds(cohort), rule.sounded(cohort)
+    stay, holds, sounded = rule.stays(cohort, timing), rule.holds(cohort), rule.sounded(cohort).slot
     peak = np.full(len(cohort.admissions), -np.inf)
     np.fmax.at(peak, cohort.stay, cohort.score)
     for kind, mask in _kinds(stay, alerting=bool(np.isfinite(rule.threshold))).items():
@@ -61,7 +62,7 @@ def cases(subject: Subject, window: float) -> Iterator[Case]:
                 facts=cohort.admissions.row(index, named=True),
                 lead=float(stay.lead[index]),
                 hour=cohort.hour[rows],
-                score=cohort.score[rows],
+                score=rule.sign * cohort.score[rows],
                 above=cohort.hour[rows & holds],
                 sounded=cohort.hour[sounded[rows[sounded]]],
             )

@@ -24,7 +24,7 @@ KINDS = {
         "Missed: alerted too early",
         "Every alert before onset came more than {window:g} hours ahead of it.",
     ),
-    "missed": ("Missed", "No alert sounded before onset."),
+    "missed": ("Missed", "No alert sounded in time."),
     "false_alarm": ("False alarm", "An alert sounded, and there was no onset."),
     "quiet": ("Rightly quiet", "No alert sounded, and there was no onset."),
     "event": ("With an onset", "No alert can sound."),
@@ -52,6 +52,7 @@ def page(
     return templates.get_template("replay/replay.html").render(
         data={"outcome": outcome.name, "window": alerts.window, "reels": reels},
         alerts=alerts,
+        mutes=any(reel["mutes"] for reel in reels),
         simulated=simulated,
         all_simulated=sites <= set(simulated),
     )
@@ -61,7 +62,7 @@ def _reel(
     store: Store, shown: Shown, channels: Mapping[str, Channel], alerts: Alerts
 ) -> dict[str, Any]:
     place, subject = shown.place, Subject(Records(store, shown.place), shown.scorer)
-    chosen, stated = list(cases(subject, alerts.window)), Ledger()
+    chosen, stated = list(cases(subject, alerts)), Ledger()
     subject.rule.describe(subject.rule.rows(stated.on(subject.scored), "frozen"))
     wanted = pl.Series([case.facts["admission"] for case in chosen], dtype=pl.UInt32).implode()
     charts = subject.records.table("hours").filter(pl.col("admission").is_in(wanted)).collect()
@@ -69,9 +70,13 @@ def _reel(
     return {
         "title": origin + place.cohort.name,
         "boundary": shown.boundary,
+        "mutes": subject.rule.mute > 0,
         "model": shown.scorer.name,
         "admissions": len(subject.scored.admissions),
         "threshold": stated.rows[0].get("estimate"),
+        "quiet": "Below the threshold"
+        if subject.rule.consecutive == 1 == subject.rule.sign
+        else "No alert",
         "whyNone": stated.rows[0].get("note"),
         "countsPastOnset": place.design.counts_past_onset,
         "cases": [_case(case, charts, channels, alerts) for case in chosen],

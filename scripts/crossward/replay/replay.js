@@ -184,7 +184,7 @@ function alertAt(hour) {
   const count = `(${stay.sounded.filter((at) => at <= hour).length} sounded so far)`;
   if (stay.sounded.includes(hour)) return `Alert sounds ${count}`;
   if (stay.above.includes(hour)) return `Alert muted ${count}`;
-  return `${valueAt(stay.scores, hour) === undefined ? "No score" : "Below the threshold"} ${count}`;
+  return `${valueAt(stay.scores, hour) === undefined ? "No score" : reel.quiet} ${count}`;
 }
 
 function resultsAt(hour) {

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from crossward.config.alerts import Ringing
 from crossward.config.models import Model
 from crossward.config.study import Config
 from crossward.disclosure.shareable import Shareable
@@ -44,6 +45,7 @@ class Audit:
     name: str
     label: str
     model: Model
+    ringing: Ringing
     rows: Estimates
 
     @property
@@ -80,7 +82,14 @@ class Results:
     def models(self, move: Move) -> list[Audit]:
         """With the baselines and the clock."""
         return [
-            Audit(move, name, self.model_label(name), model, move.rows.where(model=name))
+            Audit(
+                move,
+                name,
+                self.model_label(name),
+                model,
+                self.config.ringing(name),
+                move.rows.where(model=name),
+            )
             for name, model in self.config.models_of(move.name).items()
         ]
 

@@ -1,26 +1,19 @@
 """The report's page, and the files of its tables and figures."""
 
-import pkgutil
 from base64 import b64encode
-from importlib import import_module
 from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from crossward.report import sections, summary, svg
+from crossward.report import summary, svg
 from crossward.report.blocks import Figure, Table
+from crossward.report.contents import SECTIONS
 from crossward.report.lookup import Move, Results
 from crossward.report.overview import overview
 from crossward.report.sections import transport
 from crossward.report.terms import AFTER_ONSET
 
 ASSETS = Path(__file__).parent / "assets"
-MODULES = pkgutil.iter_modules(sections.__path__, f"{sections.__name__}.")
-# A section is a module with `build` and an `ORDER`. The others hold parts of sections.
-SECTIONS = sorted(
-    (module for found in MODULES if hasattr(module := import_module(found.name), "ORDER")),
-    key=lambda module: module.ORDER,
-)
 
 
 def compose(results: Results) -> tuple[str, dict[str, str]]:

@@ -8,6 +8,7 @@ from crossward.estimates import Estimates, Value
 from crossward.ledger import ENOUGH_EVENTS, TOO_LITTLE, Status
 from crossward.metrics import MATERIAL
 from crossward.report import terms
+from crossward.report.contents import SECTIONS
 from crossward.report.lookup import Audit, Results, place
 from crossward.report.sections.families import losing_signal
 from crossward.report.sections.subgroups import flag, group_label
@@ -20,11 +21,16 @@ VERDICTS = {  # the headline, and its tone
     "beats silence": ("Better than no alerts", "plain"),
     "worse than at home": ("Worse than at home", "warn"),
     "not shown to beat silence": ("Not shown to be better than no alerts", "bad"),
+    "not shown to beat always alerting": (
+        "Not shown to be better than alerting on everyone",
+        "bad",
+    ),
     "worse than silence": ("Worse than no alerts", "bad"),
     TOO_LITTLE: ("Too little data to judge", "none"),
     WITHHELD: ("Withheld, to protect a small count", "none"),
 }
 BEATS = {"yes": "better than", "no": "worse than", "unclear": "not shown to be better than"}
+BASELINES = ("silence", "always")
 BRIEF, ROUNDING, NEARLY_ALL = ".2f", 0.01, 0.99
 
 
@@ -88,6 +94,8 @@ class Memo:
         if clock := self.verdict["beats_clock"]:
             turns = (clock == "yes") != (self.verdict["beats_silence"] == "yes")
             said += f", {'but' if turns else 'and'} {BEATS[clock]} alerting on length of stay alone"
+        if self.verdict["beats_always"] in ("no", "unclear"):
+            said += f". They are {BEATS[self.verdict['beats_always']]} alerting on everyone, always"
         if not self.verdict["limits"]:
             said += ". No limits were set, so this does not say whether that is good enough"
         return said + "."
@@ -95,10 +103,9 @@ class Memo:
     @property
     def tiles(self) -> list[Tile]:
         outcome, alerts = self.results.outcome, self.results.config.alerts
-        window = wording.hours(alerts.window)
-        muting = f"muted for {wording.hours(alerts.mute)}" if alerts.mute else "none muted"
+        muting = terms.muting(self.audit)
         says = {
-            "sensitivity": f"of 100 with {outcome} are warned in the {window} before onset",
+            "sensitivity": f"of 100 with {outcome} are warned {terms.in_time(self.results)}",
             "lead_time": f"hours’ warning at the median (at most {alerts.window:g} are counted)",
             "alerts_per_100_days": f"alerts per 100 patient-days ({muting})",
             "false_alarm_share": f"of 100 without {outcome} are alerted at least once",
@@ -119,10 +126,13 @@ class Memo:
                 "Against home" if self.moved else "Utility": self._against_home(),
                 "Why": self._why() if self.moved else "",
                 "Cheapest fix": self._fix(),
-                "Timing": self._timing(),
+                **self._from_sections(),
                 "Units": self._units(),
                 "Groups": self._groups(),
             }
+        elif self.verdict["silent_running"]:
+            found = {"Go-live": self._from_sections()["Go-live"]}
+        found = {"Check first": "\n".join(self._cautions())} | found
         found |= {"Judged on": self._judged_on(), "Left out": self._left_out()}
         return {question: answer for question, answer in found.items() if answer}
 
@@ -141,6 +151,34 @@ class Memo:
             return wording.ABSENT
         return "None confirmed" if self.verdict["remedies_assessed"] else capital(TOO_LITTLE)
 
+    def _from_sections(self) -> dict[str, str]:
+        hooks = (module.answers for module in SECTIONS if hasattr(module, "answers"))
+        lines = (hook(self.results, self.audit, self.verdict) for hook in hooks)
+        return {question: answer for own in lines for question, answer in own.items()}
+
+    def _cautions(self) -> Iterator[str]:
+        if self.verdict["looks_wrong"] == "direction":
+            other = "lower" if self.audit.model.sign > 0 else "higher"
+            yield (
+                "The scores’ direction looks wrong: they rank cases below other patients. "
+                f"If a {other} score is riskier, set “direction: {other}”."
+            )
+        if self.verdict["looks_wrong"] == "scale":
+            share = bare(self.frozen().one("alerting_hours_share"), ".0%")
+            reached = "" if share.missing else f": {share} of scored hours reach it"
+            yield f"The scores’ scale looks wrong for the threshold{reached}."
+        for step in self.results.shared.flow:
+            if step["action"] == "caution" and step["site"] in self._sites:
+                yield f"At {step['site']}: {step['reason'].replace('`', '')}"
+
+    @property
+    def _sites(self) -> list[str]:
+        cohorts = self.results.config.all_boundaries[self.audit.move.name].cohorts
+        shown = [
+            cohort for cohort in cohorts if cohort.name in (self.cohort, self.audit.move.source)
+        ]
+        return list(dict.fromkeys(site for cohort in shown for site in cohort.site))
+
     def _limits(self) -> Iterator[str]:
         rows = self.audit.rows.where(cohort=self.cohort, policy="frozen", x=None, repeat=None)
         for name, bound, limit in self.results.config.limits.each():
@@ -149,6 +187,8 @@ class Memo:
             yield f"{terms.limit(bound, limit)}: {status}, with {cell(value)}."
         if self.verdict["limits"] and self.frozen("burden").one("sensitivity").number == 0:
             yield "It warns no case in time, and so cannot meet the limits, whatever they are."
+        elif self.verdict["limits"] and {self.verdict[f"beats_{n}"] for n in BASELINES} != {"yes"}:
+            yield "To meet the limits, it must also beat both no alerts and always alerting."
 
     def _against_home(self) -> str:
         here, home = (self.frozen(home=side).one("utility") for side in (False, True))
@@ -248,21 +288,6 @@ class Memo:
             f" On admissions not used to choose it, {listed(changes)}."
         )
 
-    def _timing(self) -> str:
-        early, first = self.frozen("burden").one("early_share"), self.frozen().one("utility_early")
-        window = wording.hours(self.results.config.alerts.window)
-        said = []
-        if early:
-            said.append(
-                f"{bare(early, '.0%')} of cases are first alerted over {window} before onset."
-            )
-        if (horizon := self.results.config.outcome.horizon) > self.results.config.alerts.window:
-            ahead = wording.hours(horizon)
-            said.append(f"Such alerts count as too early, though the horizon is {ahead}.")
-        if first:
-            said.append(f"In a stay’s first 48 hours, utility is {cell(first, BRIEF)}.")
-        return " ".join(said)
-
     def _units(self) -> str:
         units: dict[str, list[str]] = {}
         for unit in self.verdict["units"]:
@@ -293,11 +318,8 @@ class Memo:
 
     def _left_out(self) -> str:
         move, config = self.audit.move, self.results.config
-        cohorts = config.all_boundaries[move.name].cohorts
-        shown = [cohort for cohort in cohorts if cohort.name in (self.cohort, move.source)]
-        sites = dict.fromkeys(site for cohort in shown for site in cohort.site)
         said = []
-        for site in sites:
+        for site in self._sites:
             steps = [
                 f"{step['reason']} ({step['rows' if step['admissions'] == '0' else 'admissions']})"
                 for step in self.results.shared.flow
@@ -312,6 +334,8 @@ class Memo:
         scored = self.audit.coverage(self.cohort).one("scored_hours_share")
         if scored.number is not None and scored.number < NEARLY_ALL:
             said.append(f"Only {cell(scored, '.0%')} of hours have a score; the rest are silent.")
+        if alone := self.frozen("scored_only").one("sensitivity"):
+            said.append(f"Of cases in scored stays alone, {bare(alone, '.0%')} are warned in time.")
         return " ".join(said) or "No admission was left out on reading."
 
 

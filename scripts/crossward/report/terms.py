@@ -14,9 +14,29 @@ def threshold(audit: Audit) -> str:
         return f"No threshold could be picked at {source}."
     if not value:
         return f"At {source}, {wording.reason(value)}, so it never alerts."
-    if (given := audit.model.threshold) is not None:
-        return f"An alert is a score of {wording.number(given, '.12g')} or more, as given."
-    return f"An alert is a score of {cell(value)} or more, picked at {source}."
+    given, ringing = audit.model.threshold, audit.ringing
+    level = f"{cell(value) if given is None else wording.number(given, '.12g')} or {side(audit)}"
+    run = "a score" if ringing.consecutive == 1 else f"{ringing.consecutive} scores in a row"
+    return (
+        f"An alert is {run} of {level}, {f'picked at {source}' if given is None else 'as given'}."
+    )
+
+
+def side(audit: Audit) -> str:
+    return "less" if audit.model.sign < 0 else "more"
+
+
+def muting(audit: Audit) -> str:
+    return f"muted for {hours(audit.ringing.mute)}" if audit.ringing.mute else "none muted"
+
+
+def in_time(results: Results) -> str:
+    window, least = results.config.alerts.window, results.config.alerts.least_warning
+    return (
+        f"{least:g} to {hours(window)} before onset"
+        if least
+        else f"in the {hours(window)} before onset"
+    )
 
 
 def outcome(results: Results, move: Move) -> str:

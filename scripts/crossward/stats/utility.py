@@ -57,12 +57,12 @@ def candidates(score: np.ndarray, most: int) -> np.ndarray:
     return np.append(distinct, np.inf)
 
 
-def grid(score: np.ndarray, points: int) -> list[float]:
+def grid(score: np.ndarray, points: int, also: float = np.nan) -> list[float]:
     """Short, ascending thresholds at which from 95% down to 0.2% of the scores alert."""
     if np.isnan(score).all():
         return []
     found = np.nanquantile(score, 1 - np.geomspace(0.002, 0.95, points), method="lower")
-    return list(shortened(found).tolist())
+    return sorted({*shortened(found).tolist(), *filter(np.isfinite, [also])})
 
 
 def shortened(values: np.ndarray) -> np.ndarray:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from crossward.estimates import Value
-from crossward.report import charts
+from crossward.report import charts, terms
 from crossward.report.blocks import Figure, Row, Section, Table, section
 from crossward.report.charts import Spec
 from crossward.report.lookup import Audit, Results
@@ -140,5 +140,5 @@ def _distribution(audit: Audit, cohorts: list[str], metric: str) -> Spec | None:
         ]
         for name, bins in _lines(audit, cohorts, "score_distribution", metric).items()
     }
-    axes = "Score", f"{HOURS[metric]} at this score or more"
+    axes = "Score", f"{HOURS[metric]} at this score or {terms.side(audit)}"
     return charts.curves(audit.title, axes, lines, forms=("~g", "~%"))

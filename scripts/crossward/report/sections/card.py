@@ -34,7 +34,7 @@ def _entries(results: Results, audit: Audit) -> dict[str, str]:
         "Model": _kind(audit),
         "Inputs": _inputs(results, audit),
         "Output": f"Each hour, a {scale}. {terms.outcome(results, move)}",
-        "Alerts": terms.threshold(audit),
+        "Alerts": f"{terms.threshold(audit)} Repeats: {terms.muting(audit)}.",
         "Development": _development(results, audit),
         "Performance": "\n".join(performance),
         "Not covered": "Any other place, period or threshold, and any effect on care or outcomes.",

@@ -1,10 +1,13 @@
 """Shapes that several sections share."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import accumulate
 
 from crossward import wording
 from crossward.compare import findings
 from crossward.estimates import Estimates, Value
+from crossward.ledger import TIER
 from crossward.report.blocks import Row
 from crossward.report.charts import MOST_SERIES
 from crossward.report.lookup import Audit, Move
@@ -34,6 +37,24 @@ def cohorts(audits: Iterable[Audit]) -> Iterator[tuple[Audit, str, Row]]:
     for audit in audits:
         for cohort in audit.move.cohorts:
             yield audit, cohort, {SUBJECT: audit.title, "At": audit.move.label(cohort)}
+
+
+def tiers(audits: Iterable[Audit]) -> Iterator[tuple[Audit, str, Row, str]]:
+    """The same, once for the alert itself and once for each further tier, with its policy."""
+    for audit, cohort, row in cohorts(audits):
+        for policy, rows in audit.at(cohort, "burden").by("policy").items():
+            level, name = wording.cell(rows.one("threshold")), policy.removeprefix(TIER)
+            tier = "" if policy == "frozen" else f", {name.replace('_', ' ')} tier at {level}"
+            yield audit, cohort, row | {"At": f"{row['At']}{tier}"}, policy
+
+
+def by_the_end_of(bins: list[Value], last: float) -> list[Value]:
+    """A histogram as running totals, since suppression can leave bins of unlike widths."""
+    totals = accumulate(value.estimate or 0 for value in bins)
+    ends = [*(value.x for value in bins[1:]), last]
+    return [
+        replace(v, estimate=sum_, x=x) for v, sum_, x in zip(bins, totals, ends, strict=False) if v
+    ]
 
 
 def targets(audits: Iterable[Audit]) -> Iterator[tuple[Audit, str, Row]]:

@@ -34,6 +34,7 @@ def build(results: Results) -> Section:
                         "Rows": _count(step["rows"]),
                     }
                     for step in results.shared.flow
+                    if step["action"] != "caution"
                 ],
                 groups=1,
             ),

@@ -106,14 +106,15 @@ def _over_the_clock(audits: list[Audit]) -> Table:
             row
             | measures(own, "utility")
             | {
+                "Of always alerting": cell(own.one("utility_always")),
                 "Utility of the clock alone": cell(clock.one("utility", policy="frozen")),
-                "Utility added": cell(added.one("utility_difference")),
+                "Utility added to the clock’s": cell(added.one("utility_difference")),
                 "AUROC added": cell(added.one("auroc_difference")),
             }
         )
     return Table(
         "clock",
-        "What the model adds to the clock",
+        "What the model adds to the clock, and to always alerting",
         "The clock alerts once a stay has lasted long enough, and reads nothing of the patient. "
         "What is added is measured on admissions that are held out from both.",
         "compare",

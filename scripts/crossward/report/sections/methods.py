@@ -76,13 +76,13 @@ def _definitions(results: Results) -> dict[str, str]:
     return {
         "Cohorts": "\n".join(_cohorts(name, own) for name, own in config.all_boundaries.items()),
         "Outcome": f"An hour is positive if the onset of {results.outcome} falls within the next "
-        f"{hours(config.outcome.horizon)}. A blank or absent onset is no event. An admission whose "
-        "onset precedes its first score is left out, and counted.",
+        f"{hours(config.outcome.horizon)}. A blank or absent onset is no event. An event before "
+        "the first score is missed; only one that was present on arrival is left out, and counted.",
         "After onset": " ".join(after) + " The choice can halve utility, so both sides of a move "
         "share it, and every table names it.",
         "Stay": "A stay runs from admission to discharge where those columns are mapped, and "
-        "otherwise from its first row to its last. Its unit is the one at its first row; those "
-        "who move are counted.",
+        "otherwise from its first row to its last. A stay with no score stays in, with no alert. "
+        "Where patients move, a unit has the time spent in it and the onsets in it.",
         "Hour": "Hours are counted from the start of the stay. Hour k covers (k − 1, k], takes its "
         "highest score, and is stamped at its end. Where rows from onset on are excluded, they "
         "are dropped before that." + "".join(skipped),
@@ -109,22 +109,17 @@ def _cohorts(name: str, boundary: Boundary) -> str:
 
 def _alerts(results: Results) -> dict[str, str]:
     config = results.config
-    costs, mute, limits = (
+    costs, limits = (
         config.utility,
-        config.alerts.mute,
         [terms.limit(bound, limit) for _, bound, limit in config.limits.each()],
     )
     usual = costs.model_dump() == type(costs)().model_dump()
-    muting = (
-        f"An alert mutes the next {hours(mute)}; utility ignores that."
-        if mute
-        else "Alerts are not muted, so every alerting hour is one alert."
-    )
     return {
-        "Alert": f"A score at or above the threshold. {muting} A case is warned in time by an "
-        f"alert in the {hours(config.alerts.window)} before onset; earlier alerts are shown apart. "
+        "Alert": "A rule acts on the scores at their own times. It sounds at most once an hour, "
+        "and not while an earlier alert mutes it; utility ignores muting. A case is warned in "
+        f"time by an alert {terms.in_time(results)}; earlier alerts are shown apart. "
         "Scores are not read as probabilities unless they were fitted here or declared so.",
-        "Utility": f"{'The Challenge’s costs' if usual else 'The config’s own costs'}: an alert "
+        "Utility": f"{'The Challenge’s costs' if usual else 'The costs of this run'}: an alert "
         f"starts to earn {_from_onset(costs.early)}, earns most ({costs.reward:g}) "
         f"{_from_onset(costs.optimal)}, and counts until {_from_onset(costs.late)}, when silence "
         f"costs {abs(costs.missed):g}. An hour of false alarm costs {abs(costs.false_alarm):g}. "

@@ -5,53 +5,55 @@ from collections.abc import Iterator
 from crossward import wording
 from crossward.compare.findings import against_the_rest
 from crossward.estimates import Estimates
-from crossward.questions.burden import MEASURES
-from crossward.report import charts
+from crossward.questions.measures import MEASURES
+from crossward.report import charts, terms
 from crossward.report.blocks import Figure, Row, Section, Table, section
 from crossward.report.charts import Dot, Spec
 from crossward.report.lookup import Audit, Results
 from crossward.report.sections import common
 from crossward.report.sections.common import counts, measures
+from crossward.report.sections.timing import TIMING
 from crossward.wording import capital, heading
 
 ORDER = 50
 COMPARED = ("sensitivity", "false_alarm_share")
 MOST_UNFOLDED = 100
-TIMING = ("lead_time", "early_share", "only_early_share", "first_alert_lead_time")
-AMOUNTS = [*COMPARED, *(own.name for own in MEASURES if own.name not in (*COMPARED, *TIMING))]
+ELSEWHERE = (*COMPARED, *TIMING, "alert_ppv", "alerts_per_true_alert")
+AMOUNTS = [*COMPARED, *(own.name for own in MEASURES if own.name not in ELSEWHERE)]
 
 
 def build(results: Results) -> Section:
-    audits, window = results.audits, wording.hours(results.config.alerts.window)
+    audits = results.audits
     moves, groups = common.moves(audits), list(_rows(audits))
-    overall = [(row, audit.at(cohort, "burden")) for audit, cohort, row in common.cohorts(audits)]
+    overall = [
+        (row, audit.at(cohort, "burden", policy=policy))
+        for audit, cohort, row, policy in common.tiers(audits)
+    ]
+    overall += [
+        (row | {"At": f"{row['At']}, scored stays only"}, own)
+        for audit, cohort, row in common.cohorts(audits)
+        if (own := audit.at(cohort, "scored_only"))
+    ]
+    overall.sort(
+        key=lambda entry: [own.title for own in audits].index(str(entry[0][common.SUBJECT]))
+    )
     return section(
         "burden",
         "Alarm burden",
         f"A case is an admission with {results.outcome}. It is warned in time if an alert sounds "
-        f"in the {window} before onset. All figures here are at the frozen threshold.",
+        f"{terms.in_time(results)}. All figures here are at the frozen threshold.",
         [
             Table(
                 "burden",
                 "Alerts and warnings",
-                "“Non-cases alerted” is the share of the other admissions with at least one alert.",
+                "“Non-cases alerted” is the share of the other admissions with at least one alert. "
+                "A stay with no score counts as one with no alert.",
                 "alerts",
                 moves,
                 [
                     row | counts(own, "sensitivity") | measures(own, *AMOUNTS)
                     for row, own in overall
                 ],
-                groups=1,
-            ),
-            Table(
-                "timing",
-                "How early the alerts come",
-                f"An alert over {window} before onset is too early. Hours of warning count only "
-                "alerts in time. Hours from the first alert count early ones too, and flatter a "
-                "model that alerts all the time.",
-                "alerts",
-                moves,
-                [row | measures(own, *TIMING) for row, own in overall],
                 groups=1,
             ),
             Figure(
@@ -72,7 +74,8 @@ def build(results: Results) -> Section:
                 "subgroups",
                 "Every group",
                 "A group is flagged where it differs from the rest of its cohort, by intervals "
-                "that allow for the number of groups compared in that column of the data.",
+                "that allow for the number of groups compared in that column of the data. "
+                "A unit has the time spent and the alerts fired in it, and the onsets in it.",
                 "ranking, alerts",
                 moves,
                 groups,
@@ -109,7 +112,7 @@ def _groups(audit: Audit, cohort: str) -> list[str]:
 def _panel(audit: Audit, cohorts: list[str], metric: str) -> Spec | None:
     points = []
     for cohort in cohorts:
-        rows = audit.at(cohort, "burden")
+        rows = audit.at(cohort, "burden", policy="frozen")
         for name in _groups(audit, cohort):
             column, _, level = name.partition("=")
             group = capital(column.replace("_", " "))

@@ -6,7 +6,7 @@ from itertools import product
 from crossward import wording
 from crossward.config.models import CLOCK
 from crossward.metrics import THRESHOLD
-from crossward.report import charts
+from crossward.report import charts, terms
 from crossward.report.blocks import Block, Explorer, Figure, Row, Section, Table, section
 from crossward.report.charts import Dot
 from crossward.report.lookup import Audit, Results
@@ -160,7 +160,11 @@ def _models(results: Results) -> Iterator[Row]:
                 "Model": audit.label,
                 **measures(own, "auroc", "auroc_hour_matched"),
                 **measures(own.where(policy="frozen"), "threshold", "utility", "utility_early"),
-                **measures(audit.at(cohort, "burden"), "sensitivity", "alerts_per_100_days"),
+                **measures(
+                    audit.at(cohort, "burden", policy="frozen"),
+                    "sensitivity",
+                    "alerts_per_100_days",
+                ),
             }
 
 
@@ -170,7 +174,7 @@ def _pairs(results: Results) -> Iterator[Row]:
         audited = [audit for audit in results.audits if audit.move is move]
         for cohort, audit, other in product(move.cohorts, audited, models):
             rows = audit.at(cohort, versus=other.name)
-            burden = audit.at(cohort, "burden", versus=other.name)
+            burden = audit.at(cohort, "burden", policy="frozen", versus=other.name)
             if "auroc_difference" in rows.by("metric"):
                 yield {
                     MOVE: move.title,
@@ -207,7 +211,7 @@ def _repeats(audits: list[Audit]) -> Iterator[Row]:
 
 def _explorer(audit: Audit) -> Explorer | None:
     sweep = audit.rows.where(analysis="sweep")
-    grid = sorted(sweep.by("x"))
+    grid = sorted(sweep.by("x"), reverse=audit.model.sign < 0)
     if len(grid) < 2 or not any(sweep.each("utility")):
         return None
 
@@ -235,6 +239,7 @@ def _explorer(audit: Audit) -> Explorer | None:
                 }
                 for cohort in audit.move.cohorts
             ],
+            "side": terms.side(audit),
             "colours": charts.COLOURS,
         },
     )

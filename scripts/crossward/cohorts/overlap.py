@@ -1,0 +1,83 @@
+"""Two sites must not be the same admissions, or a model is judged on those that it has learnt."""
+
+from pathlib import Path
+
+import polars as pl
+
+from crossward.config.inputs import Site
+from crossward.config.where import Match
+from crossward.errors import InputError
+from crossward.store import Store, of_sites
+
+TELLING = 20  # recorded values, above which two equal stays are no coincidence
+
+
+def may_share_rows(first: Site, second: Site) -> bool:
+    """Whether both read one table, with no `where` that is sure to part them."""
+
+    def tables(site: Site) -> set[tuple[Path, str | None]]:
+        own = (file for role, file in site.tables() if role == "path")
+        return {(Path(file.path).resolve(), file.sheet) for file in own}
+
+    def filters(site: Site) -> list[tuple[str, list[str | None] | Match]]:
+        picking = (file.where for role, file in site.tables() if role in ("path", "admissions"))
+        return [
+            (name.casefold(), own)
+            for where in (site.where, *picking)
+            for name, own in where.items()
+        ]
+
+    parted = any(a == b and _exclusive(x, y) for a, x in filters(first) for b, y in filters(second))
+    return bool(tables(first) & tables(second)) and not parted
+
+
+def refuse_shared_ids(store: Store, site: str, other: str) -> None:
+    if shared := len(_same_ids(store, site, other)):
+        raise InputError(
+            f"The sites {other!r} and {site!r} read {shared:,} of the same admissions from one "
+            "file. Give each a `where` that picks its own rows, such as {hospital: North}."
+        )
+
+
+def refuse_copies(store: Store, site: str, other: str) -> None:
+    """The same stays in two files: their ids, and all their values, are equal."""
+    if (both := _same_ids(store, site, other)).is_empty():
+        return
+    hours = [store.load(path) for path in of_sites("hours", [site, other])]
+    values = [n for n in hours[0].collect_schema().names()[2:] if n in hours[1].collect_schema()]
+    for table, key in zip(hours, ("admission", "admission_right"), strict=True) if values else ():
+        digests = table.group_by(pl.col("admission").alias(key)).agg(
+            pl.struct("hour", *values).hash().sum().alias(f"digest {key}"),
+            pl.sum_horizontal(pl.col(values).count()).alias(f"values {key}"),
+        )
+        both = both.join(digests.collect(), on=key)
+    same = (pl.col("digest admission") == pl.col("digest admission_right")) & (
+        pl.col("values admission") > TELLING
+    )
+    if values and (copies := len(both.filter(same))):
+        raise InputError(
+            f"The sites {other!r} and {site!r} hold {copies:,} admissions with the same ids and "
+            "values, so a model would be judged on what it has learnt. Keep each in one site."
+        )
+
+
+def _same_ids(store: Store, site: str, other: str) -> pl.DataFrame:
+    first, second = (
+        store.load(p).select("admission", "id") for p in of_sites("admissions", [site, other])
+    )
+    return pl.DataFrame(first.join(second, on="id").collect())
+
+
+def _exclusive(first: list[str | None] | Match, second: list[str | None] | Match) -> bool:
+    if isinstance(first, Match) and isinstance(second, Match):
+        ends = (first.max, second.min), (second.max, first.min)
+        return any(top is not None and foot is not None and top < foot for top, foot in ends)
+    if isinstance(first, Match):
+        return _exclusive(second, first)
+    if isinstance(second, Match):
+        return _plain(first) <= _plain(second.other_than)
+    return not _plain(first) & _plain(second)
+
+
+def _plain(values: list[str | None]) -> set[str]:
+    return {(value or "").strip().casefold().removesuffix(".0") for value in values}

@@ -1,0 +1,117 @@
+"""A share of a known number is a count too, and so is the difference between two of them."""
+
+import math
+from collections.abc import Hashable
+
+from crossward.disclosure.cells import REVEALING, Counts, grouped, small, to_hide
+from crossward.ledger import LITTLE_DATA, Note, Row, Status
+from crossward.metrics import Shown
+from crossward.wording import FEW, LEAST, WITHHELD
+
+# Each of these analyses is on some of the admissions of those that it lists.
+PART_OF = {
+    "scored_only": ("burden",),
+    "remedy": ("burden",),
+    "remedy_confirmation": ("burden", "remedy"),
+}
+REMAINDER = "remedy_choice"  # with the confirming half it makes `remedy`, so it is never shared
+
+
+def mark(rows: list[Row]) -> None:
+    """Withhold the shares of one boundary's private cohorts that would give a small count."""
+    for row in rows:
+        if row["analysis"] == REMAINDER:
+            row |= {"withheld": row.get("withheld", REVEALING), "no_events": True}
+    shares = [
+        r for r in rows if r["declared"].shown == Shown.AS_SHARE and r["estimate"] is not None
+    ]
+    for partition in grouped(
+        shares, lambda row: (_place(row, whole_column=True), *_kind(row))
+    ).values():
+        cells = [_split(row) for row in partition]
+        for index in to_hide(cells):
+            _bound(partition[index], *cells[index])
+    for curve in grouped(shares, _curve).values():
+        _thin(curve)
+    for together in grouped(rows, _place).values():
+        _mark_neighbours(together)
+
+
+def _mark_neighbours(rows: list[Row]) -> None:
+    """Among the figures of one rule in one group, by what each metric declares."""
+    shares = {
+        _kind(row): row
+        for row in rows
+        if row["declared"].shown == Shown.AS_SHARE and row["estimate"] is not None
+    }
+
+    def beside(row: Row, metrics: tuple) -> list[Row]:
+        parts = {*PART_OF, REMAINDER}
+        alike = (
+            kind
+            for kind in shares
+            if kind[0] == row["analysis"] or not {kind[0], row["analysis"]} & parts
+        )
+        return [shares[kind] for kind in alike if kind[1] in metrics]
+
+    sizes = {row["analysis"]: row for row in rows if row["analysis"] in ("burden", "remedy")}
+    for row in rows:
+        for whole in (sizes[name] for name in PART_OF.get(row["analysis"], ()) if name in sizes):
+            admissions, events = (whole[key] - row[key] for key in ("admissions", "events"))
+            if any(map(small, (admissions, events, admissions - events))):
+                row.setdefault("withheld", REVEALING)
+                row |= {"no_events": True, "no_admissions": True}
+    for (analysis, metric), row in shares.items():
+        wholes = (shares.get((name, metric)) for name in PART_OF.get(analysis, ()))
+        for other in filter(None, (*wholes, *beside(row, metric.near))):
+            gaps = [abs(a - b) for a, b in zip(_split(row), _split(other), strict=True)]
+            # Two counts that are known to be equal give each other away, too.
+            if any(map(small, gaps)) or ("withheld" in other and not gaps[0]):
+                row.setdefault("withheld", REVEALING)
+    for row in rows:
+        if any("withheld" in share for share in beside(row, row["declared"].reveals)):
+            row.setdefault("withheld", REVEALING)
+
+
+def _thin(curve: list[Row]) -> None:
+    """No two points that are shown differ by a few admissions."""
+    shown: list[int] = []
+    for row in sorted(curve, key=lambda row: not row.get("frozen")):
+        count = _split(row)[0]
+        if any(small(abs(count - other)) for other in shown):
+            row.setdefault("withheld", REVEALING)
+        elif "withheld" not in row:
+            shown.append(count)
+
+
+def _bound(share: Row, count: int, rest: int) -> None:
+    """Withhold it, but for what "<11" says of it."""
+    if "withheld" in share:
+        return
+    if share["status"] == Status.TOO_LITTLE:
+        share["withheld"] = LITTLE_DATA
+    elif small(count) == small(rest):
+        share["withheld"] = REVEALING
+    else:
+        most = math.ceil(100 * (LEAST - 1) / (count + rest))
+        side, percent = (Status.AT_MOST, most) if small(count) else (Status.AT_LEAST, 100 - most)
+        words = f"{WITHHELD}: a count is {FEW}, so it is {side.replace('_', ' ')} {percent}%"
+        share |= {"withheld": Note(words, side), "bound": percent / 100}
+
+
+def _split(share: Row) -> Counts:
+    count = round(share["estimate"] * share["basis"])
+    return count, share["basis"] - count
+
+
+def _kind(row: Row) -> tuple:
+    return row["analysis"], row["declared"]
+
+
+def _place(row: Row, *, whole_column: bool = False) -> Hashable:
+    subgroup = row["subgroup"].partition("=")[0] if whole_column else row["subgroup"]
+    return (*(row[key] for key in ("model", "features", "cohort", "policy", "x")), subgroup)
+
+
+def _curve(row: Row) -> Hashable:
+    return None if row["x"] is None else (row["model"], row["cohort"], *_kind(row))
