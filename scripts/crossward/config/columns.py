@@ -86,8 +86,8 @@ class Columns(Section):
     """The id of a stay. It is text, and belongs to its site. A list of columns makes one id."""
     time: Joined = "time"
     """When a row was scored or measured: a timestamp, `[date, time]`, or time since the start."""
-    onset: Fact = "onset"
-    """When the outcome began. Blank or absent means no event."""
+    onset: Fact | None = "onset"
+    """When the outcome began. A blank cell means no event. `null`: the site has no outcomes."""
     label: Label | None = None
     """An hourly label and its lead, in place of `onset`."""
     treated: Fact | None = None
@@ -121,11 +121,15 @@ class Columns(Section):
 
     @model_validator(mode="after")
     def _one_outcome(self) -> "Columns":
-        if self.label and self.onset != "onset":
+        if self.label and self.onset not in ("onset", None):
             raise ValueError("map either `onset` or `label`, not both")
         if self.age and self.born:
             raise ValueError("map either `age` or `born`, not both")
         return self
+
+    @property
+    def has_outcomes(self) -> bool:
+        return bool(self.onset or self.label)
 
     def sources(self, channel: str) -> list[ChannelColumn]:
         """The columns or codes that feed a channel."""

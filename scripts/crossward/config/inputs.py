@@ -116,8 +116,10 @@ class Site(Notation):
             return file.model_copy(update=own | {"path": under(file.path)})
 
         merged = columns.overridden(self.columns)
+        if self.format != "table":
+            merged = Columns(scores=merged.scores, onset="onset" if merged.has_outcomes else None)
         changes: dict[str, Any] = {
-            "columns": merged if self.format == "table" else Columns(scores=merged.scores),
+            "columns": merged,
             "lookups": [own.model_copy(update={"path": under(own.path)}) for own in self.lookups],
         }
         for role in get_args(Role):

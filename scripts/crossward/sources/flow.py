@@ -9,6 +9,10 @@ from crossward.schemas import FLOW
 ON_ARRIVAL = "admissions whose event was present on arrival"
 AFTER_ONSET = "rows from onset on"
 KEPT = "admissions and their rows"
+NO_OUTCOMES = (
+    "This site has no outcomes, so nothing here says whether its alerts are right. "
+    "Rows from after an onset count too."
+)
 ORDER = ["read", "left out", "noted", "kept", "caution"]
 
 

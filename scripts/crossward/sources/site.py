@@ -10,7 +10,7 @@ from crossward.config.inputs import File, Outcome, Site
 from crossward.errors import InputError
 from crossward.schemas import GIVEN_SCORES, SCORE, TRANSFERS, SiteData
 from crossward.sources import check
-from crossward.sources.flow import AFTER_ONSET, KEPT, ON_ARRIVAL, Flow
+from crossward.sources.flow import AFTER_ONSET, KEPT, NO_OUTCOMES, ON_ARRIVAL, Flow
 
 
 def read_site(
@@ -28,6 +28,9 @@ def read_site(
     A `frame` stands in for the file at the site's `path`. Unless `labelled`, no outcome is read,
     and no admission has an onset.
     """
+    if labelled and site.outcomes and not site.columns.has_outcomes:
+        raise InputError(f"Site {name} has `outcomes`. Map their `onset` under `columns`.")
+    labelled = labelled and site.columns.has_outcomes
     if site.format == "table":
         from crossward.sources.tabular import files, reader
 
@@ -42,6 +45,10 @@ def read_site(
             data = replace(data, admissions=data.admissions.with_columns(onset=blank))
         data = _hours_that_count(name, data, outcome)
         data = replace(data, scores=_on_the_hour(data.hours, scores), transfers=_unmoved(data))
+    if not site.columns.has_outcomes:
+        flow = Flow(name, data.flow)
+        flow.caution(NO_OUTCOMES)
+        data = replace(data, flow=flow.table())
     return check.cleaned(name, data, channels), check.summarise(name, data, channels)
 
 

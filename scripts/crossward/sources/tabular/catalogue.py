@@ -155,6 +155,9 @@ class Catalogue:
             ]
         if key.partition(":")[0] == "unit":
             roles = ("transfers",) if self.of("transfers") else roles
+        if key == "onset" and not any(table.has(name) for table in self.of(*roles)):
+            refusal = derived.no_column(name, [table.sheet for table in self.of(*roles)])
+            raise InputError(f"{refusal} If the site has no outcomes, map `onset: null`.")
         tables = self._having(name, roles, by_stay=key in OF_THE_STAY)
         return [Home(table, name) for table in tables]
 
