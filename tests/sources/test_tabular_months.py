@@ -1,6 +1,7 @@
 """Exports that grow: no outcomes yet, or a file for each month."""
 
 from datetime import timedelta
+from itertools import pairwise
 
 import polars as pl
 import pytest
@@ -39,7 +40,7 @@ def test_a_site_with_no_outcomes(tmp_path, top):
 def test_a_file_for_each_month_reads_as_one(tmp_path, facts, overlap):
     for name in ("rows", "stays", "onsets"):
         (tmp_path / name).mkdir()
-    for month, (begins, ends) in enumerate(zip(ENDS, ENDS[1:], strict=False)):
+    for month, (begins, ends) in enumerate(pairwise(ENDS)):
         begins -= timedelta(hours=overlap)
         known = STAYS.filter(pl.col("in_at") < ends, pl.col("out_at") >= begins).with_columns(
             pl.when(pl.col(name) < ends).then(name) for name in ("out_at", "onset_at")

@@ -9,10 +9,10 @@ from crossward.errors import InputError
 from crossward.schemas import COVARIATE, GROUP, TRANSFERS, UNRECORDED
 from crossward.sources.flow import Flow
 from crossward.sources.tabular import cells, facts
-from crossward.sources.tabular.catalogue import Catalogue, Home
 from crossward.sources.tabular.cells import Column
 from crossward.sources.tabular.facts import Parse
 from crossward.sources.tabular.filters import PARTS
+from crossward.sources.tabular.inventory import Home, Inventory
 from crossward.sources.tabular.limits import MAX_LEVELS
 from crossward.sources.tabular.table import Table
 from crossward.sources.tabular.times import HOUR, times
@@ -22,20 +22,20 @@ SEXES |= {"m": "male", "male": "male", "man": "male"}
 AT, START = pl.col("at"), pl.col("start")
 
 
-def describe(catalogue: Catalogue, stays: pl.DataFrame) -> pl.DataFrame:
+def describe(inventory: Inventory, stays: pl.DataFrame) -> pl.DataFrame:
     """A row for each of `stays`, whose `closes` is the time from which its rows do not count."""
 
     def first(key: str, parse: Parse) -> pl.Series:
-        return facts.firsts(_history(catalogue, key, parse, stays), stays.height)["value"]
+        return facts.firsts(_history(inventory, key, parse, stays), stays.height)["value"]
 
     def level(key: str, parse: Parse = _levels) -> pl.Series:
         return first(key, parse).cast(pl.String).fill_null(UNRECORDED)
 
-    sexes = SEXES | {code.lower(): sex for sex, code in catalogue.site.sex_codes.items()}
+    sexes = SEXES | {code.lower(): sex for sex, code in inventory.site.sex_codes.items()}
     age = first("age", lambda table, column: cells.numbers(column, table.file, bounds=True))
-    if "born" in catalogue.homes:
-        age = _age(first("born", _birth), stays["calendar"], catalogue.homes["born"][0])
-    keys = catalogue.homes
+    if "born" in inventory.homes:
+        age = _age(first("born", _birth), stays["calendar"], inventory.homes["born"][0])
+    keys = inventory.homes
     return pl.DataFrame(
         {
             "sex": level("sex", partial(_sex, sexes=sexes)),
@@ -46,13 +46,13 @@ def describe(catalogue: Catalogue, stays: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def transfers(catalogue: Catalogue, stays: pl.DataFrame, flow: Flow) -> pl.DataFrame:
+def transfers(inventory: Inventory, stays: pl.DataFrame, flow: Flow) -> pl.DataFrame:
     """The unit from each time on. A stay's first unit holds from its start."""
     found = [facts.FOUND.to_frame().select("admission", "at", value=pl.lit(None, pl.String))]
-    for key in (key for key in catalogue.homes if key.partition(":")[0] == "unit"):
+    for key in (key for key in inventory.homes if key.partition(":")[0] == "unit"):
         label = key.partition(":")[2]
         parse = partial(_marked, label=label) if label else _levels
-        found.append(_history(catalogue, key, parse, stays, every=True).select(found[0].columns))
+        found.append(_history(inventory, key, parse, stays, every=True).select(found[0].columns))
     units = pl.concat(found).join(stays.select("admission", "start", "last"), "admission")
     same_stay = pl.col("admission") == pl.col("admission").shift()
     units = (
@@ -72,14 +72,14 @@ def transfers(catalogue: Catalogue, stays: pl.DataFrame, flow: Flow) -> pl.DataF
 
 
 def _history(
-    catalogue: Catalogue, key: str, parse: Parse, stays: pl.DataFrame, *, every: bool = False
+    inventory: Inventory, key: str, parse: Parse, stays: pl.DataFrame, *, every: bool = False
 ) -> pl.DataFrame:
     """A fact's values, in order: with `every`, one for each row of a stay in which it changes.
 
     What is first recorded from onset on is not used, since it may give the outcome away. A stay
     with no earlier row has nothing else, and must not drop out of its unit's figures.
     """
-    homes = catalogue.homes.get(key, [])
+    homes = inventory.homes.get(key, [])
     found = _of_stays(homes, facts.recorded(homes, parse), stays, lifelong=key in ("sex", "born"))
     timed = pl.col("home").is_in([n for n, home in enumerate(homes) if home.table.timed])
     facts.refuse_several(homes, found.filter(~timed))  # with no times, there is no first

@@ -6,8 +6,8 @@ import polars as pl
 
 from crossward.errors import InputError
 from crossward.sources.tabular import cells
-from crossward.sources.tabular.catalogue import Home
 from crossward.sources.tabular.cells import Column
+from crossward.sources.tabular.inventory import Home
 from crossward.sources.tabular.table import Table
 
 Parse = Callable[[Table, Column], pl.Series]

@@ -4,7 +4,7 @@ import polars as pl
 
 from crossward.errors import InputError
 from crossward.schemas import SCORE
-from crossward.sources.tabular.catalogue import Catalogue
+from crossward.sources.tabular.inventory import Inventory
 from crossward.sources.tabular.sheet import folded
 from crossward.sources.tabular.table import Table
 from crossward.sources.tabular.times import DAY
@@ -13,18 +13,18 @@ NEAR = 3 * DAY  # how far a stay may reach beyond its rows, where nothing else s
 BEFORE_ARRIVAL = DAY  # an event this shortly before a stay is the stay's
 
 
-def shaping(catalogue: Catalogue) -> list[Table]:
+def shaping(inventory: Inventory) -> list[Table]:
     """The tables whose rows show which stays there are, and when they run.
 
     A further model's table is not among them, so adding one changes no other model's hours.
     """
-    main = catalogue.main
+    main = inventory.main
     return [
         table
-        for table in catalogue.of("path", "predictions")
+        for table in inventory.of("path", "predictions")
         if table is main
         or any(not name.startswith(SCORE) for name in table.measures)
-        or catalogue.holds(table, "onset", "label")
+        or inventory.holds(table, "onset", "label")
         or (table.role == "path" and _continues(table, main))
     ]
 
@@ -37,31 +37,31 @@ def _continues(table: Table, main: Table) -> bool:
     return one <= other or other <= one
 
 
-def list_stays(catalogue: Catalogue, shapers: list[Table]) -> pl.DataFrame:
+def list_stays(inventory: Inventory, shapers: list[Table]) -> pl.DataFrame:
     """Each stay's `id`, whether a table of stays or outcomes `listed` it, and whether it is `ours`.
 
     A stay with no rows is not known to be ours if `where` picks the site's rows by a column that
     its own table lacks.
     """
-    by_stay = [table for table in catalogue.tables if not table.by_patient]
+    by_stay = [table for table in inventory.tables if not table.by_patient]
     with_rows = [table for table in shapers if table in by_stay]
     lists = [table for table in by_stay if table.role in ("admissions", "outcomes")]
-    picking = [table for table in catalogue.picking if table in by_stay]
+    picking = [table for table in inventory.picking if table in by_stay]
     if not with_rows and not lists:
         raise InputError(
-            f"{catalogue.main.name} is linked by patient, so nothing lists the stays. "
+            f"{inventory.main.name} is linked by patient, so nothing lists the stays. "
             "Name a table of them as `admissions`."
         )
     seen, listed = _union([_ids(t) for t in with_rows]), _union([_ids(t) for t in lists])
     elsewhere = _without(_union([table.other_ids for table in with_rows]), seen)
     if with_rows:
-        _refuse_mismatches(catalogue, with_rows[0], seen, elsewhere)
+        _refuse_mismatches(inventory, with_rows[0], seen, elsewhere)
     ids = _without(_union([seen, listed]), elsewhere)
     for role in {table.role for table in picking}:
         ids = ids.filter(ids.is_in(_union([_ids(t) for t in picking if t.role == role]).implode()))
     ours = ids
     if len(elsewhere) and not picking:
-        where = catalogue.main.where
+        where = inventory.main.where
         able = [table for table in lists if all(map(table.has, where))]
         ours = _union([seen, *(t.frame["id"].filter(t.passes(where)) for t in able)])
         ids = _without(ids, _without(_union([_ids(table) for table in able]), ours))
@@ -120,15 +120,15 @@ def refuse_other_patients(table: Table, stays: pl.DataFrame, home: Table) -> Non
 
 
 def _refuse_mismatches(
-    catalogue: Catalogue, main: Table, seen: pl.Series, elsewhere: pl.Series
+    inventory: Inventory, main: Table, seen: pl.Series, elsewhere: pl.Series
 ) -> None:
     """Ids that fail to match are few, unless the files write them differently."""
     known = _union([seen, elsewhere])
-    stays = [table for table in catalogue.of("admissions") if not table.by_patient]
+    stays = [table for table in inventory.of("admissions") if not table.by_patient]
     listed = _union([own for table in stays for own in (_ids(table), table.other_ids)])
     if stays and listed.is_empty():
         raise InputError(f"{stays[0].name} lists none of this site's admissions. Export it again.")
-    for table in catalogue.tables:
+    for table in inventory.tables:
         if table is main or table.by_patient:
             continue
         own = _union([_ids(table), table.other_ids]) if table in stays else _ids(table)

@@ -5,7 +5,7 @@ import polars as pl
 from crossward.errors import InputError
 from crossward.sources.flow import Flow
 from crossward.sources.tabular import cells
-from crossward.sources.tabular.catalogue import Home
+from crossward.sources.tabular.inventory import Home
 from crossward.sources.tabular.timeline import Timeline
 from crossward.sources.tabular.times import HOUR
 
@@ -14,10 +14,10 @@ MIN_EVENTS_TO_JUDGE = 10
 
 def read(timeline: Timeline, horizon: int, flow: Flow) -> pl.DataFrame:
     """Every onset, as `admission`, `value` and `local`."""
-    catalogue = timeline.catalogue
-    if "label" in catalogue.homes:
+    inventory = timeline.inventory
+    if "label" in inventory.homes:
         return _from_labels(timeline, flow)
-    for home in catalogue.homes.get("onset", []):
+    for home in inventory.homes.get("onset", []):
         if not home.table.holds_values:
             _refuse_incomplete_events(home, timeline.stays.height)
     found = timeline.read("onset", after=horizon)
@@ -33,13 +33,13 @@ def read(timeline: Timeline, horizon: int, flow: Flow) -> pl.DataFrame:
 def labelled(timeline: Timeline) -> pl.Series:
     """Whether each stay's outcome is known. With labels, it is unknown where there is none."""
     number = timeline.stays["admission"]
-    if "label" not in timeline.catalogue.homes:
+    if "label" not in timeline.inventory.homes:
         return number.is_not_null()
-    labels = _labels(timeline.catalogue.homes["label"])
+    labels = _labels(timeline.inventory.homes["label"])
     known = number.is_in(labels["admission"].unique().implode())
     cases = labels.filter("positive")["admission"].n_unique()
     if not known.all() and known.sum() == cases >= MIN_EVENTS_TO_JUDGE:
-        home = timeline.catalogue.homes["label"][0]
+        home = timeline.inventory.homes["label"][0]
         raise InputError(
             f"{home.table.name}: only admissions with an event have a {home.name}, so the others' "
             "outcome is unknown. Label every admission, or map the time of onset as `onset`."
@@ -90,7 +90,7 @@ def _labels(homes: list[Home]) -> pl.DataFrame:
 
 
 def _from_labels(timeline: Timeline, flow: Flow) -> pl.DataFrame:
-    homes, label = timeline.catalogue.homes["label"], timeline.catalogue.columns.label
+    homes, label = timeline.inventory.homes["label"], timeline.inventory.columns.label
     assert label
     labels, at = _labels(homes).drop_nulls("at"), pl.col("at")
     cases = labels.filter("positive")["admission"].unique().implode()

@@ -8,8 +8,8 @@ import polars as pl
 from crossward.errors import InputError
 from crossward.sources.flow import Flow
 from crossward.sources.tabular import facts
-from crossward.sources.tabular.catalogue import Catalogue, Home
 from crossward.sources.tabular.cells import Column
+from crossward.sources.tabular.inventory import Home, Inventory
 from crossward.sources.tabular.limits import MAX_GAP_DAYS, MAX_STAY_DAYS
 from crossward.sources.tabular.table import Table
 from crossward.sources.tabular.times import DAY, HOUR, Times
@@ -91,10 +91,10 @@ def refuse_time_unit(table: Table, *, main: bool) -> None:
 
 
 def refuse_odd_times(
-    key: str, catalogue: Catalogue, found: pl.DataFrame, stays: pl.DataFrame
+    key: str, inventory: Inventory, found: pl.DataFrame, stays: pl.DataFrame
 ) -> None:
     """A time of a stay may be a placeholder, or a date that has been given a time of day."""
-    homes = catalogue.homes[key]
+    homes = inventory.homes[key]
     if homes[0].table.trusts(homes[0].name):
         return
     found = found.join(
@@ -113,7 +113,7 @@ def refuse_odd_times(
         )
     after = pl.col("value") - pl.max_horizontal("last_row", "discharged")
     late = found.filter(pl.col("local").is_null(), after > LONG_GAP)
-    if key == "onset" and late.height > max(found.height / 2, 4) and not catalogue.site.follow_up:
+    if key == "onset" and late.height > max(found.height / 2, 4) and not inventory.site.follow_up:
         facts.refuse(
             homes,
             late,
@@ -132,7 +132,7 @@ def refuse_odd_times(
     if not in_step and key != "treated":  # doses are due at set times
         suspects += clock.mode().sort().head(1).to_list()
     for suspect in suspects:
-        if _piled(clock, suspect, catalogue.main.frame["local"]):
+        if _piled(clock, suspect, inventory.main.frame["local"]):
             facts.refuse(
                 homes,
                 dated.filter(clock == suspect),

@@ -11,9 +11,9 @@ from crossward.sources import units
 from crossward.sources.flow import Flow
 from crossward.sources.tabular import links, rows
 from crossward.sources.tabular.binning import bin_hours
-from crossward.sources.tabular.catalogue import Catalogue
 from crossward.sources.tabular.describe import describe, transfers
-from crossward.sources.tabular.roster import enrol
+from crossward.sources.tabular.inventory import Inventory
+from crossward.sources.tabular.roster import draw_up
 from crossward.sources.tabular.rows import Measure
 from crossward.sources.tabular.sheet import Sheet
 from crossward.sources.tabular.stays import Stays
@@ -32,16 +32,16 @@ def read(
 ) -> SiteData:
     """Values are in their channel's unit, but not yet cleaned. `sheet` stands in for `path`."""
     flow, measures = Flow(name), _measures(name, site, scores, channels)
-    catalogue = Catalogue(site, [own.source for own in measures], sheet=sheet, labelled=labelled)
-    rows.load(name, catalogue, measures, flow)
-    shapers = links.shaping(catalogue)
-    stays = Stays(enrol(catalogue, shapers, outcome, flow), shapers, outcome, flow).settle()
+    inventory = Inventory(site, [own.source for own in measures], sheet=sheet, labelled=labelled)
+    rows.load(name, inventory, measures, flow)
+    shapers = links.shaping(inventory)
+    stays = Stays(draw_up(inventory, shapers, outcome, flow), shapers, outcome, flow).settle()
     stays = stays.with_columns(
         calendar=(pl.col("start") + pl.col("offset")).cast(pl.Datetime("us"))
     )
-    _note_blanks(catalogue, stays.filter("kept"), flow)
+    _note_blanks(inventory, stays.filter("kept"), flow)
 
-    described, moves = describe(catalogue, stays), transfers(catalogue, stays, flow)
+    described, moves = describe(inventory, stays), transfers(inventory, stays, flow)
     number = stays["kept"].cum_sum() - 1
     moves = moves.with_columns(admission=number.gather(moves["admission"])).filter(
         stays["kept"].gather(moves["admission"])
@@ -49,7 +49,7 @@ def read(
     admissions = _admissions(stays.filter("kept")).with_columns(
         *described.filter(stays["kept"]), unit=moves.filter(time=0)["unit"]
     )
-    hours, given = bin_hours(stays, catalogue.of("path", "predictions"), channels, flow)
+    hours, given = bin_hours(stays, inventory.of("path", "predictions"), channels, flow)
     stored = list(dict.fromkeys(own.name for own in measures))
     absent = [pl.lit(None, pl.Float32).alias(key) for key in stored if key not in hours]
     return SiteData(
@@ -80,11 +80,11 @@ def _measures(
     return measures + [Measure(SCORE + own, site.columns.scores.get(own) or own) for own in scores]
 
 
-def _note_blanks(catalogue: Catalogue, stays: pl.DataFrame, flow: Flow) -> None:
+def _note_blanks(inventory: Inventory, stays: pl.DataFrame, flow: Flow) -> None:
     for key in ("admitted", "discharged", "patient"):
-        if key in catalogue.homes:
+        if key in inventory.homes:
             flow.noted(f"admissions whose `{key}` is blank", admissions=stays[key].null_count())
-    if lists := [table.frame["id"] for table in catalogue.of("admissions") if not table.by_patient]:
+    if lists := [table.frame["id"] for table in inventory.of("admissions") if not table.by_patient]:
         unlisted = ~stays["id"].is_in(pl.concat(lists).implode())
         flow.noted("admissions missing from the admissions file", admissions=unlisted.sum())
     flow.noted("admissions that had not ended when the data did", admissions=stays["open"].sum())

@@ -12,8 +12,8 @@ from crossward.schemas import SCORE
 from crossward.sources import units
 from crossward.sources.flow import Flow
 from crossward.sources.tabular import cells, derived, filters, plausibility, repeats
-from crossward.sources.tabular.catalogue import Catalogue
 from crossward.sources.tabular.cells import Column
+from crossward.sources.tabular.inventory import Inventory
 from crossward.sources.tabular.sheet import folded
 from crossward.sources.tabular.table import Table
 from crossward.sources.tabular.times import HOUR
@@ -35,25 +35,25 @@ class Measure:
     unit: str | None = None
 
 
-def load(site: str, catalogue: Catalogue, measures: list[Measure], flow: Flow) -> None:
+def load(site: str, inventory: Inventory, measures: list[Measure], flow: Flow) -> None:
     """Fill each table's `frame` and `measures`. A score in `predictions` overrides `path`'s."""
     found: list[Measure] = []
     for role in ("predictions", "path"):
         wanted = [m for m in measures if m not in found and (role == "path" or not m.channel)]
-        for table in catalogue.of(role):
-            found += _load_values(site, table, wanted, catalogue.held_by(table), flow)
-    _refuse_absent(catalogue, measures, found)
-    for key, homes in catalogue.homes.items():
+        for table in inventory.of(role):
+            found += _load_values(site, table, wanted, inventory.held_by(table), flow)
+    _refuse_absent(inventory, measures, found)
+    for key, homes in inventory.homes.items():
         if (coded := homes[0].coded) and not any(home.rows().frame.height for home in homes):
             raise InputError(
                 f"{homes[0].table.name} has no row with the code {' or '.join(coded.code)}. "
                 f"Correct `{key}` under `columns`."
             )
-    for table in catalogue.tables:
+    for table in inventory.tables:
         if not table.holds_values:
-            timed = catalogue.is_timed(table)
-            site_columns = [name for name in catalogue.main.where if table.has(name)]
-            table.load([*catalogue.held_by(table), *site_columns, *[table.time] * timed])
+            timed = inventory.is_timed(table)
+            site_columns = [name for name in inventory.main.where if table.has(name)]
+            table.load([*inventory.held_by(table), *site_columns, *[table.time] * timed])
             if timed:
                 _add_times(table)
 
@@ -139,17 +139,17 @@ def _add_times(table: Table) -> None:
     )
 
 
-def _refuse_absent(catalogue: Catalogue, measures: list[Measure], found: list[Measure]) -> None:
+def _refuse_absent(inventory: Inventory, measures: list[Measure], found: list[Measure]) -> None:
     """A site may lack a channel, but not a score, every channel, or a name that is a near miss."""
-    tables = catalogue.of("path", "predictions")
+    tables = inventory.of("path", "predictions")
     long = [table for table in tables if table.long]
-    used = {folded(name) for table in tables for name in catalogue.held_by(table)}
+    used = {folded(name) for table in tables for name in inventory.held_by(table)}
     used |= {folded(measure.source) for measure in measures}
     headers = (name for table in tables if not table.long for name in table.sheet.header)
     spare = [name for name in map(folded, headers) if name not in used]
     for measure in (measure for measure in measures if measure not in found):
         needed = not measure.channel or not any(other.channel for other in found)
-        needed = needed and (not measure.channel or not found or bool(catalogue.of("predictions")))
+        needed = needed and (not measure.channel or not found or bool(inventory.of("predictions")))
         codes = sorted({code for t in long for code in t.frame["code"].drop_nulls().unique()})
         near = get_close_matches(folded(measure.source), spare, n=1, cutoff=0.8)
         if near or (needed and not long):

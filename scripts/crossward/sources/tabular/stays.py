@@ -31,13 +31,13 @@ class Stays:
     def __init__(
         self, timeline: Timeline, shapers: list[Table], outcome: Outcome, flow: Flow
     ) -> None:
-        self._catalogue, self._flow, self._shapers = timeline.catalogue, flow, shapers
-        self._site, self._main = self._catalogue.site, self._catalogue.main
+        self._inventory, self._flow, self._shapers = timeline.inventory, flow, shapers
+        self._site, self._main = self._inventory.site, self._inventory.main
         self._exclude = outcome.after_onset == "exclude"
         self._horizon = round(outcome.horizon * HOUR)
-        labels = [home.table for home in self._catalogue.homes.get("label", [])]
+        labels = [home.table for home in self._inventory.homes.get("label", [])]
         self._marking = list(dict.fromkeys([*shapers, *labels]))
-        self._timed = list(dict.fromkeys([*self._catalogue.of("path", "predictions"), *labels]))
+        self._timed = list(dict.fromkeys([*self._inventory.of("path", "predictions"), *labels]))
         self._dated = timeline.kind != ELAPSED
         arrival = ADMITTED.fill_null(0) if self._main.kind == ELAPSED else ADMITTED
         self.frame = timeline.stays.with_columns(
@@ -53,7 +53,7 @@ class Stays:
         self._leave_out("admissions with no label, whose outcome is unknown", ~pl.col("labelled"))
         self._leave_out_rows("rows from before the stay began", pl.col("at") < pl.col("arrival"))
         self._leave_out_rows("rows from after discharge", pl.col("at") > DISCHARGED)
-        for table in self._catalogue.of("path", "predictions"):
+        for table in self._inventory.of("path", "predictions"):
             rows.leave_out(
                 table, table.frame["echo"], "rows that only repeat an hourly row", self._flow
             )
@@ -68,8 +68,8 @@ class Stays:
                 f"{self._main.name}: no admission has a score or measurement inside its stay and "
                 "before its onset. Check the times mapped under `columns`."
             )
-        if self._dated and "onset" in self._catalogue.homes:
-            plausibility.refuse_short_outcomes(kept, self._catalogue.homes["onset"][0])
+        if self._dated and "onset" in self._inventory.homes:
+            plausibility.refuse_short_outcomes(kept, self._inventory.homes["onset"][0])
         self._add_hours()
         self._fit_further_scores()
         return self.frame
@@ -96,7 +96,7 @@ class Stays:
                 "admissions with no row, outside the rows' period", rowless & apart
             )
         # With no time at all, a stay is placed only by a list that keeps to the rows' period.
-        vouched = pl.col("listed") & (not outside and "admitted" not in self._catalogue.homes)
+        vouched = pl.col("listed") & (not outside and "admitted" not in self._inventory.homes)
         self._leave_out("admissions with no row and no time", began.is_null() & rowless & ~vouched)
         if silent := self.frame.filter("kept", rowless).height:
             self._flow.noted("admissions with no row, counted as silent", admissions=silent)
@@ -114,7 +114,7 @@ class Stays:
         if self.frame.filter("kept", before).height > max(
             self.frame.height / 2, MIN_STAYS_TO_JUDGE
         ):
-            home = (self._catalogue.homes.get("onset") or self._catalogue.homes["label"])[0]
+            home = (self._inventory.homes.get("onset") or self._inventory.homes["label"])[0]
             if not home.table.trusts(home.name):
                 raise InputError(
                     f"{home.table.name}: in most admissions, onset precedes the first row. Leave "
@@ -147,7 +147,7 @@ class Stays:
             self._period[1], ADMITTED.filter("kept").max(), ONSET.filter("kept").max()
         )
         past = (DISCHARGED > last_known + HOUR) & self._dated
-        unfinished = DISCHARGED.is_null() & ("discharged" in self._catalogue.homes)
+        unfinished = DISCHARGED.is_null() & ("discharged" in self._inventory.homes)
         # Hours long after every row of the export would only thin out the alerts.
         unexported = pl.when(past & (DISCHARGED > last_known + NEAR)).then(last_known)
         self._set(

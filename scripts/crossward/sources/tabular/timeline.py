@@ -4,8 +4,8 @@ import polars as pl
 
 from crossward.errors import InputError
 from crossward.sources.tabular import facts, links, plausibility
-from crossward.sources.tabular.catalogue import Catalogue, Home
 from crossward.sources.tabular.cells import Column
+from crossward.sources.tabular.inventory import Home, Inventory
 from crossward.sources.tabular.table import Table
 from crossward.sources.tabular.times import Kind
 
@@ -18,8 +18,8 @@ class Timeline:
     `stays` has a row for each admission number, and gains each of its times as they are read.
     """
 
-    def __init__(self, catalogue: Catalogue, stays: pl.DataFrame) -> None:
-        self.catalogue, self.stays, self._main = catalogue, stays, catalogue.main
+    def __init__(self, inventory: Inventory, stays: pl.DataFrame) -> None:
+        self.inventory, self.stays, self._main = inventory, stays, inventory.main
         self.kind = self._main.kind
 
     def add(self, key: str, found: pl.DataFrame) -> None:
@@ -35,7 +35,7 @@ class Timeline:
 
     def single(self, key: str) -> pl.DataFrame:
         found = self.read(key)
-        facts.refuse_several(self.catalogue.homes.get(key, []), found)
+        facts.refuse_several(self.inventory.homes.get(key, []), found)
         return found
 
     def read(self, key: str, *, after: int = 0) -> pl.DataFrame:
@@ -45,7 +45,7 @@ class Timeline:
                 value=pl.lit(0, pl.Int64), local=pl.lit(0, pl.Int64)
             )
         ]
-        for number, home in enumerate(self.catalogue.homes.get(key, [])):
+        for number, home in enumerate(self.inventory.homes.get(key, [])):
             found = self.parse(home, key)
             if home.table.by_patient:
                 admission = links.stay_at(self.stays, found["id"], found["value"], after=after)
@@ -103,7 +103,7 @@ class Timeline:
             )
         if kind == self.kind == ELAPSED:
             return rows.with_columns(local=pl.lit(None, pl.Int64))
-        counts = kind == ELAPSED and key != "admitted" and "admitted" in self.catalogue.homes
+        counts = kind == ELAPSED and key != "admitted" and "admitted" in self.inventory.homes
         counts = counts and (main.kind == ELAPSED or table.file.time_unit is not None)
         if kind != self.kind and not counts:
             fix = "Export both in one form."
@@ -130,7 +130,7 @@ class Timeline:
 
     def _is_one_clock(self) -> bool:
         """Whether plain numbers count from a common moment, and not from each stay's start."""
-        return self.kind == ELAPSED and "admitted" in self.catalogue.homes
+        return self.kind == ELAPSED and "admitted" in self.inventory.homes
 
 
 def row_spans(tables: list[Table], count: int) -> pl.DataFrame:

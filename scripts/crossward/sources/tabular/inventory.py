@@ -39,7 +39,7 @@ class Home:
         return self.table.view(self.table.frame.filter(pl.col("code").is_in(own)))
 
 
-class Catalogue:
+class Inventory:
     """`homes` has an entry for each fact that is mapped, under its key in `columns`."""
 
     def __init__(
