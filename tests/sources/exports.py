@@ -126,6 +126,7 @@ def assert_consistent(data):
     for column in (name for name in data.hours.columns if name.startswith("score:")):
         own = data.scores.filter(column=column.removeprefix("score:"))
         binned = own.group_by("admission", hour=pl.col("time").ceil()).agg(pl.max("score"))
+        binned = binned.cast({"hour": pl.Int32}).join(data.hours, ["admission", "hour"], "semi")
         assert sorted(binned.rows()) == data.hours["admission", "hour", column].drop_nulls().rows()
     assert data.transfers.schema == TRANSFERS
     assert data.transfers.filter(time=0)["unit"].to_list() == data.admissions["unit"].to_list()

@@ -7,6 +7,7 @@ import polars as pl
 import pytest
 
 from crossward.errors import InputError
+from sources import honest
 from sources.exports import (
     COLUMNS,
     START,
@@ -211,3 +212,31 @@ def test_only_the_stays_that_repeat_lose_their_repeats(tmp_path):
     rows = rows.with_columns(risk=pl.when(repeats).then("risk").otherwise(fresh))
     data = read_export(tmp_path, rows, STAYS, after_onset="challenge")
     assert data.scores.height == len(ROWS.filter(repeats)) + len(rows.filter(~repeats))
+
+
+@pytest.mark.parametrize("kind", honest.HONEST)
+def test_what_is_odd_but_right_is_read(kind):
+    for seed, count in enumerate([25, 100, 100, 400]):
+        honest.read(honest.export(kind, seed, count))
+
+
+@pytest.mark.parametrize("kind", honest.PLANTED)
+def test_a_planted_fault_is_refused(kind):
+    for seed in range(7 if kind == "sentinel" else 2):
+        with pytest.raises(InputError, match=honest.PLANTED[kind]):
+            honest.read(honest.export(kind, seed, 200))
+
+
+def test_ids_in_parts_are_no_twins(tmp_path):
+    names = pl.col("csn").replace({"99990": "1-11", "99991": "11-1"})
+    stays = STAYS.with_columns(names).with_columns(
+        onset_at=pl.when(csn="1-11").then("out_at").when(csn="11-1").then(None).otherwise(ONSET)
+    )
+    data = read_export(tmp_path, ROWS.with_columns(names).filter(pl.col("csn") != "1-11"), stays)
+    assert data.admissions.height == STAYS.height
+
+
+def test_a_hospitals_number_is_no_word_for_an_event(tmp_path):
+    saved(tmp_path, listed=STAYS.with_columns(hospital=1))
+    outcomes = {"path": "listed.csv", "where": {"hospital": 1}}
+    assert_same(*(read_export(tmp_path, ROWS, STAYS, **o) for o in ({}, {"outcomes": outcomes})))

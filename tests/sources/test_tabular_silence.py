@@ -108,8 +108,8 @@ def test_stays_with_no_row_count_only_in_their_own_period_and_site(tmp_path):
     data = read_export(tmp_path, rows, STAYS, listed=True, where={"dept": "ICU"})
     assert data.admissions["id"].equals(icu.sort())
     data = read_export(tmp_path, rows, STAYS.drop("dept"), listed=True, where={"dept": "ICU"})
-    assert icu[3] not in data.admissions["id"]
-    assert "looks better than it is" in cautions(data)
+    assert (icu[3] in data.admissions["id"]) == (icu[3] in STAYS.drop_nulls("onset_at")["csn"])
+    assert "nothing says which site" in cautions(data)
 
 
 def test_follow_up_is_capped_where_the_data_really_ends(tmp_path):
@@ -160,11 +160,23 @@ def test_adding_a_model_changes_nothing_for_another(tmp_path, seed, way, listed)
     assert_frame_equal(two.scores.filter(column="risk"), one.scores)
 
 
-def test_scores_that_reach_far_beyond_the_other_rows(tmp_path):
-    stays = STAYS.with_columns(onset_at=pl.when(False).then(ONSET))
-    rows = without(pl.duration(hours=5) < (AT - ADMITTED), "dropped").drop("risk")
-    saved(tmp_path, scores=ROWS["csn", "at", "risk"])
-    with pytest.raises(InputError, match=r"most scores are outside.*`admitted` and `discharged`"):
-        read_export(tmp_path, rows, stays, predictions="scores.csv")
-    data = read_export(tmp_path, rows, stays, listed=True, predictions="scores.csv")
-    assert data.hours.equals(read_export(tmp_path, ROWS, stays, listed=True).hours)
+@pytest.mark.parametrize("listed", [False, True])
+def test_every_further_score_before_onset_is_kept(tmp_path, listed):
+    stays = STAYS.with_columns(ONSET + pl.duration(minutes=40))
+    hours_in = (AT - ADMITTED).dt.total_hours()
+    vitals = without(~hours_in.is_between(4, 9) | pl.col("csn").str.ends_with("3"), "dropped")
+    scores = ROWS.select("csn", AT + pl.duration(minutes=20), "risk")
+    saved(tmp_path, scores=scores)
+    data = read_export(
+        tmp_path, vitals.drop("risk"), stays, listed=listed, predictions="scores.csv"
+    )
+    inside = scores.join(stays, "csn").filter((AT < ONSET).fill_null(True))
+    inside = inside.filter(pl.col("out_at") >= AT) if listed else inside
+    assert data.scores["score"].to_list() == inside.sort("csn", "at")["risk"].to_list()
+
+
+def test_a_mistyped_year_among_further_scores(tmp_path):
+    wrong = AT + pl.duration(days=-365 * (pl.int_range(pl.len()) == 1))
+    saved(tmp_path, scores=ROWS.select("csn", wrong, "risk"))
+    with pytest.raises(InputError, match="over the limit of 180 days"):
+        read_export(tmp_path, ROWS.drop("risk"), STAYS, predictions="scores.csv")

@@ -5,7 +5,7 @@ from pathlib import Path
 import polars as pl
 
 from crossward.config.inputs import Site
-from crossward.config.where import Match
+from crossward.config.where import Where, exclusive
 from crossward.errors import InputError
 from crossward.store import Store, of_sites
 
@@ -19,15 +19,11 @@ def may_share_rows(first: Site, second: Site) -> bool:
         own = (file for role, file in site.tables() if role == "path")
         return {(Path(file.path).resolve(), file.sheet) for file in own}
 
-    def filters(site: Site) -> list[tuple[str, list[str | None] | Match]]:
+    def filters(site: Site) -> list[Where]:
         picking = (file.where for role, file in site.tables() if role in ("path", "admissions"))
-        return [
-            (name.casefold(), own)
-            for where in (site.where, *picking)
-            for name, own in where.items()
-        ]
+        return [site.where, *picking]
 
-    parted = any(a == b and _exclusive(x, y) for a, x in filters(first) for b, y in filters(second))
+    parted = any(exclusive(one, other) for one in filters(first) for other in filters(second))
     return bool(tables(first) & tables(second)) and not parted
 
 
@@ -66,18 +62,3 @@ def _same_ids(store: Store, site: str, other: str) -> pl.DataFrame:
         store.load(p).select("admission", "id") for p in of_sites("admissions", [site, other])
     )
     return pl.DataFrame(first.join(second, on="id").collect())
-
-
-def _exclusive(first: list[str | None] | Match, second: list[str | None] | Match) -> bool:
-    if isinstance(first, Match) and isinstance(second, Match):
-        ends = (first.max, second.min), (second.max, first.min)
-        return any(top is not None and foot is not None and top < foot for top, foot in ends)
-    if isinstance(first, Match):
-        return _exclusive(second, first)
-    if isinstance(second, Match):
-        return _plain(first) <= _plain(second.other_than)
-    return not _plain(first) & _plain(second)
-
-
-def _plain(values: list[str | None]) -> set[str]:
-    return {(value or "").strip().casefold().removesuffix(".0") for value in values}

@@ -2,19 +2,21 @@
 
 import zipfile
 from datetime import date
+from itertools import product
 from pathlib import Path, PurePath
 from typing import Annotated, Any, Literal, get_args
 
 from pydantic import BeforeValidator, Field, model_validator
+from pydantic.json_schema import SkipJsonSchema
 
 from crossward.config.base import Names, Section, as_list
 from crossward.config.columns import Columns
 from crossward.config.notation import Notation
 from crossward.config.simulation import Simulation
-from crossward.config.tables import File, Files, Lookup, Paths, Role
-from crossward.config.where import Where
+from crossward.config.tables import File, Files, Lookup, Neighbour, Paths, Role
+from crossward.config.where import Where, exclusive
 
-__all__ = ["Columns", "File", "Outcome", "Site"]
+__all__ = ["Columns", "File", "Outcome", "Site", "introduced"]
 
 WITHHELD = "withheld"
 
@@ -71,6 +73,7 @@ class Site(Notation):
     """Whether the data is public, so that small counts may be shown."""
     simulate: Simulation | None = None
     """The hospital to simulate, in place of a file."""
+    neighbours: SkipJsonSchema[list[Neighbour]] = Field([])  # no key to set: see `introduced`
 
     @model_validator(mode="before")
     @classmethod
@@ -144,13 +147,14 @@ class Site(Notation):
     def files(self) -> list[str]:
         """Every file or folder that reading it opens."""
         paths = [file.path for _, file in self.tables()] + [own.path for own in self.lookups]
+        paths += [own.path for own in self.neighbours if Path(own.path).exists()]
         if self.format == "physionet":
             paths[0] = str(self.records()[0])
         return list(dict.fromkeys(paths))
 
     def shareable(self, *, open: bool) -> dict[str, Any]:
         """Its config without folders and, unless it is `open`, without values that may be ids."""
-        site = self.model_dump(mode="json")
+        site = self.model_dump(mode="json", exclude={"neighbours"})
         tables = (as_list(site[key]) for key in (*get_args(Role), "lookups"))
         for file in [site, *(file for own in tables for file in own if isinstance(file, dict))]:
             if isinstance(file["path"], str):
@@ -170,6 +174,40 @@ class Site(Notation):
             if archive.is_file() and _holds_folder(archive, path.name):
                 return archive, path.name
         return path, ""
+
+
+def introduced(sites: dict[str, Site]) -> dict[str, Site]:
+    """Resolved sites, each with the rows of those that share a table of stays with it."""
+
+    def neighbours(site: Site, other: Site) -> list[Neighbour]:
+        shares = [
+            own.path
+            for (role, own), (_, theirs) in product(site.tables(), other.tables())
+            if role in ("admissions", "outcomes", "predictions")
+            and (Path(own.path).resolve(), own.sheet) == (Path(theirs.path).resolve(), theirs.sheet)
+            and not exclusive(own.where, theirs.where)
+        ]
+        return [
+            Neighbour(
+                **dict(file)
+                | {"admission": file.admission or other.columns.admission}
+                | {"where": other.where | file.where, "shares": shares}
+            )
+            for role, file in other.tables()
+            if role == "path" and shares
+        ]
+
+    tabular = {name: site for name, site in sites.items() if site.format == "table"}
+    return sites | {
+        name: site.model_copy(
+            update={
+                "neighbours": [
+                    own for key in tabular if key != name for own in neighbours(site, sites[key])
+                ]
+            }
+        )
+        for name, site in tabular.items()
+    }
 
 
 def _holds_folder(archive: Path, name: str) -> bool:

@@ -35,6 +35,13 @@ class File(Notation):
     """Hours to add to each row's time: 1 where a row is stamped with the start of its hour."""
 
 
+class Neighbour(File):
+    """Another site's rows, which show whose stays a shared table lists."""
+
+    shares: list[str]
+    """The paths of the tables that both sites read, with no `where` of their own to part them."""
+
+
 class Lookup(Section):
     """A table that adds columns to others, such as each hospital's region."""
 

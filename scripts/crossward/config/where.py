@@ -38,3 +38,28 @@ def _values_or_match(given: Any) -> Any:
 
 
 Where = dict[str, Annotated[list[str | None] | Match, BeforeValidator(_values_or_match)]]
+
+
+def exclusive(first: Where, second: Where) -> bool:
+    """Whether no row can pass both."""
+    others = {name.casefold(): wanted for name, wanted in second.items()}
+    return any(
+        _exclusive(wanted, others[name.casefold()])
+        for name, wanted in first.items()
+        if name.casefold() in others
+    )
+
+
+def _exclusive(first: list[str | None] | Match, second: list[str | None] | Match) -> bool:
+    if isinstance(first, Match) and isinstance(second, Match):
+        ends = (first.max, second.min), (second.max, first.min)
+        return any(top is not None and foot is not None and top < foot for top, foot in ends)
+    if isinstance(first, Match):
+        return _exclusive(second, first)
+    if isinstance(second, Match):
+        return _plain(first) <= _plain(second.other_than)
+    return not _plain(first) & _plain(second)
+
+
+def _plain(values: list[str | None]) -> set[str]:
+    return {(value or "").strip().casefold().removesuffix(".0") for value in values}

@@ -53,13 +53,13 @@ def transfers(inventory: Inventory, stays: pl.DataFrame, flow: Flow) -> pl.DataF
         label = key.partition(":")[2]
         parse = partial(_marked, label=label) if label else _levels
         found.append(_history(inventory, key, parse, stays, every=True).select(found[0].columns))
-    units = pl.concat(found).join(stays.select("admission", "start", "last"), "admission")
+    units = pl.concat(found).join(stays.select("admission", "start", "reach"), "admission")
     same_stay = pl.col("admission") == pl.col("admission").shift()
     units = (
         units.sort("admission", "at", "value", descending=[False, False, True])
         .with_columns(time=((AT - START) / HOUR).fill_null(0).clip(0))
         .unique(["admission", "time"], keep="last", maintain_order=True)
-        .filter(~same_stay.fill_null(False) | (pl.col("time") <= pl.col("last")))
+        .filter(~same_stay.fill_null(False) | (pl.col("time") <= pl.col("reach")))
         .filter(~(same_stay & (pl.col("value") == pl.col("value").shift())).fill_null(False))
         .select("admission", time=pl.when(same_stay).then("time").otherwise(0), unit="value")
     )

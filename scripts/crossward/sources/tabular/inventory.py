@@ -7,9 +7,10 @@ from pathlib import Path
 import polars as pl
 
 from crossward.config.base import as_list
-from crossward.config.columns import Coded, Fact
+from crossward.config.columns import Coded, Columns, Fact
 from crossward.config.inputs import Site
 from crossward.config.tables import Role
+from crossward.config.where import exclusive
 from crossward.errors import InputError
 from crossward.sources.tabular import derived, filters
 from crossward.sources.tabular.files import open_sheet, refuse_shared_ids
@@ -76,6 +77,31 @@ class Inventory:
         return (
             table.holds_values or table.role == "transfers" or moves or self.holds(table, "label")
         )
+
+    def is_shared(self, table: Table) -> bool:
+        """Whether another site reads this table, and may read the same rows of it."""
+        return any(
+            table.file.path in other.shares and not exclusive(table.where, other.where)
+            for other in self.site.neighbours
+        )
+
+    def neighbours_ids(self) -> list[pl.Series]:
+        """The ids of the rows of each site that shares a table with this one."""
+        found, own = [], {table.file.path for table in self.of("path")}
+        for other in self.site.neighbours if any(map(self.is_shared, self.tables)) else []:
+            path, names = Path(other.path), as_list(other.admission)
+            if other.patient or not path.exists():
+                continue
+            sheet = open_sheet(_rows_at(path), names, sheet=other.sheet, encoding=other.encoding)
+            # A stay may move between units, so only a hospital's name parts one file's ids.
+            places = (name for name in other.where if HOSPITAL.search(folded(name)))
+            where = {name: other.where[name] for name in places if derived.has(sheet, name)}
+            if (where or other.path not in own) and all(derived.has(sheet, n) for n in names):
+                file = other.model_copy(update={"where": where})
+                table = Table("admissions", file, sheet, Columns(), [])
+                table.load([])
+                found.append(table.frame["id"].unique())
+        return found
 
     def _facts(self, *, labelled: bool) -> dict[str, Fact]:
         columns = self.columns

@@ -40,8 +40,8 @@ def _continues(table: Table, main: Table) -> bool:
 def list_stays(inventory: Inventory, shapers: list[Table]) -> pl.DataFrame:
     """Each stay's `id`, whether a table of stays or outcomes `listed` it, and whether it is `ours`.
 
-    A stay with no rows is not known to be ours if `where` picks the site's rows by a column that
-    its own table lacks.
+    A stay with no rows is not known to be ours if its table is another site's too, or if `where`
+    picks the site's rows by a column that its table lacks.
     """
     by_stay = [table for table in inventory.tables if not table.by_patient]
     with_rows = [table for table in shapers if table in by_stay]
@@ -52,22 +52,47 @@ def list_stays(inventory: Inventory, shapers: list[Table]) -> pl.DataFrame:
             f"{inventory.main.name} is linked by patient, so nothing lists the stays. "
             "Name a table of them as `admissions`."
         )
-    seen, listed = _union([_ids(t) for t in with_rows]), _union([_ids(t) for t in lists])
-    elsewhere = _without(_union([table.other_ids for table in with_rows]), seen)
+    seen, listed, theirs = _ids(*with_rows), _ids(*lists), _union(inventory.neighbours_ids())
+    further = [table for table in by_stay if table.holds_values and table not in shapers]
+    lists += further if _scores_list_stays(inventory) else []
+    unshared = [table for table in lists if not inventory.is_shared(table)]
+    _refuse_repeated_ids(inventory, _among(seen, theirs), seen)
+    ruled_out = _without(_union([table.other_ids for table in with_rows]), seen)
+    elsewhere = _union([ruled_out, _without(theirs, _union([seen, _ids(*unshared)]))])
     if with_rows:
         _refuse_mismatches(inventory, with_rows[0], seen, elsewhere)
-    ids = _without(_union([seen, listed]), elsewhere)
+    ids = _without(_union([seen, _ids(*lists)]), elsewhere)
     for role in {table.role for table in picking}:
-        ids = ids.filter(ids.is_in(_union([_ids(t) for t in picking if t.role == role]).implode()))
+        ids = _among(ids, _ids(*(table for table in picking if table.role == role)))
     ours = ids
-    if len(elsewhere) and not picking:
-        where = inventory.main.where
-        able = [table for table in lists if all(map(table.has, where))]
+    if all(map(inventory.is_shared, picking)):
+        where = inventory.main.where if len(ruled_out) else {}
+        able = [t for t in unshared if not where or (t not in further and all(map(t.has, where)))]
         ours = _union([seen, *(t.frame["id"].filter(t.passes(where)) for t in able)])
-        ids = _without(ids, _without(_union([_ids(table) for table in able]), ours))
+        ids = _without(ids, _without(_ids(*able), ours))
     return pl.DataFrame({"id": ids}).with_columns(
         listed=ids.is_in(listed.implode()), ours=ids.is_in(ours.implode())
     )
+
+
+def _scores_list_stays(inventory: Inventory) -> bool:
+    """A stay that only a further table has counts, or its events would stay and its false alarms go.
+
+    Not so where a table of stays says which there are, or where only the rows give outcomes.
+    """
+    outcome_in_rows = any(inventory.holds(own, "onset") for own in inventory.of("path"))
+    return not inventory.of("admissions") and not outcome_in_rows
+
+
+def _refuse_repeated_ids(inventory: Inventory, both: pl.Series, seen: pl.Series) -> None:
+    """A few stays may have moved between the sites. Many mean that each numbers its own."""
+    shared = [table for table in inventory.tables if inventory.is_shared(table)]
+    if len(both) > max(2, len(seen) / 10) and not inventory.main.trusts(inventory.main.id):
+        raise InputError(
+            f"{shared[0].name} serves several sites, which have {len(both):,} ids in common, such "
+            f"as {both[0]!r}. Give it a column for the site, and each site a `where` on it. If "
+            f"they are the same stays, add {inventory.main.id} to the site's `trusted`."
+        )
 
 
 def link_by_stay(table: Table, ids: pl.Series) -> None:
@@ -137,7 +162,10 @@ def _refuse_mismatches(
         alike = _shape(strays).is_in(_shape(known).unique().implode())
         # Only a list of outcomes must be this site's alone: its strays would count as missed.
         chance = 1.5 * len(own) ** 0.5 if table.role == "outcomes" else len(own) / 2 - 0.5
-        if 2 * (~alike).sum() > len(own) or len(strays) > max(len(own) / 2 + chance, 0):
+        many = len(strays) > max(len(own) / 2 + chance, 0)
+        if table.holds_values:  # it may cover more stays, so long as it covers these
+            many = 2 * (len(own) - len(strays)) < min(len(own), len(seen))
+        if 2 * (~alike).sum() > len(own) or many:
             raise _unmatched(table, strays, len(own), main, known)
     if stays and 2 * len(unlisted := _without(seen, listed)) > len(seen):
         raise _unmatched(main, unlisted, len(seen), stays[0], listed)
@@ -145,10 +173,23 @@ def _refuse_mismatches(
 
 def _refuse_twins(table: Table, own: pl.Series, other: Table, known: pl.Series) -> None:
     strays, unclaimed = _without(own, known), _without(known, own)
-    if len(strays) and len(twins := strays.filter(_bare(strays).is_in(_bare(unclaimed).implode()))):
-        twin = unclaimed.filter(_bare(unclaimed) == _bare(twins)[0])[0]
+    if strays.is_empty():
+        return
+    one, others = (
+        pl.DataFrame(
+            {
+                "id": ids,
+                "bare": _bare(ids),
+                "cut": ids.str.strip_chars_start("0").str.find(r"\d[\W_]\d"),
+            }
+        )
+        for ids in (strays, unclaimed)
+    )
+    same_parts = (pl.col("cut") == pl.col("cut_right")).fill_null(True)  # 1-11 is not 11-1
+    if (twins := one.join(others, "bare").filter(same_parts).sort("id", "id_right")).height:
+        stray, twin = twins.select("id", "id_right").row(0)
         raise InputError(
-            f"{table.name} and {other.name} write some ids differently, such as {twins[0]!r} and "
+            f"{table.name} and {other.name} write some ids differently, such as {stray!r} and "
             f"{twin!r}. Export the ids as text, in one format."
         )
 
@@ -164,8 +205,12 @@ def _unmatched(
     )
 
 
-def _ids(table: Table) -> pl.Series:
-    return table.frame["id"].drop_nulls().unique().sort()
+def _ids(*tables: Table) -> pl.Series:
+    return _union([table.frame["id"].unique() for table in tables])
+
+
+def _among(ids: pl.Series, others: pl.Series) -> pl.Series:
+    return ids.filter(ids.is_in(others.implode()))
 
 
 def _union(parts: list[pl.Series]) -> pl.Series:

@@ -1,15 +1,19 @@
 """When each stay's outcome began, from a time or from a label."""
 
+import re
+
 import polars as pl
 
 from crossward.errors import InputError
 from crossward.sources.flow import Flow
 from crossward.sources.tabular import cells
 from crossward.sources.tabular.inventory import Home
+from crossward.sources.tabular.sheet import folded
 from crossward.sources.tabular.timeline import Timeline
 from crossward.sources.tabular.times import HOUR
 
 MIN_EVENTS_TO_JUDGE = 10
+SITE = re.compile("(hospital|site|facility|cent(er|re)|institution)(id|code|no|number|name)?")
 
 
 def read(timeline: Timeline, horizon: int, flow: Flow) -> pl.DataFrame:
@@ -55,10 +59,13 @@ def _refuse_incomplete_events(home: Home, stays: int) -> None:
         raise InputError(
             f"{table.sheet.place(row)}: {table.id} is blank, but the row has an event. Add its id."
         )
-    if table.role != "outcomes" or not table.where or timed.all():
+    if table.role != "outcomes" or timed.all():
         return
     # A filter that picks events leaves rows that are events; one that picks a site leaves any.
-    picks = [cells.text(table.column(name)).str.to_lowercase() for name in table.where]
+    names = [name for name in table.file.where if not SITE.fullmatch(folded(name))]
+    if not names:
+        return
+    picks = [cells.text(table.column(name)).str.to_lowercase() for name in names]
     said_yes = pl.select(pl.any_horizontal(own.is_in(cells.YES) for own in picks))
     filled = pl.select(pl.all_horizontal(own.is_not_null() for own in picks)).to_series()
     lists_events = table.frame["id"].n_unique() < 0.9 * stays and 2 * timed.sum() >= len(timed)

@@ -1,13 +1,13 @@
 """What parses but cannot be right. A site's `trusted` names the columns to take as they are."""
 
-import math
+import re
 
 import numpy as np
 import polars as pl
 
 from crossward.errors import InputError
 from crossward.sources.flow import Flow
-from crossward.sources.tabular import facts
+from crossward.sources.tabular import facts, piles
 from crossward.sources.tabular.cells import Column
 from crossward.sources.tabular.inventory import Home, Inventory
 from crossward.sources.tabular.limits import MAX_GAP_DAYS, MAX_STAY_DAYS
@@ -25,7 +25,7 @@ def _unless_trusted(name: str) -> str:
 
 
 def refuse_stray_scores(column: Column, scores: pl.Series) -> None:
-    """A value far outside the rest is a code for "no score"."""
+    """A value far outside the rest is a code for "no score", unless the rest trail off as far."""
     values = scores.drop_nulls()
     if values.is_empty() or values.is_between(0, 1).all():
         return
@@ -34,12 +34,7 @@ def refuse_stray_scores(column: Column, scores: pl.Series) -> None:
         for outer in range(1, min(4, len(ordered) - 4)):
             stray, rest = ordered[-outer], ordered[:-outer]
             rest = rest[np.abs(rest - np.median(rest)) < abs(stray - np.median(rest))]
-            if len(rest) < 5:
-                continue
-            nines = set(f"{abs(stray):.0f}") <= set("98") and abs(stray) > 90 and stray % 1 == 0
-            below_zero = stray in (-1, -9) and rest.min() >= 0 and len(rest) > 20
-            spans = 0.9 if below_zero else 3 if nines else 20
-            if abs(stray - rest[-1]) > spans * np.ptp(rest):
+            if len(rest) >= 5 and _is_code(stray, rest):
                 name = column.values.name
                 column.refuse(
                     scores == stray,
@@ -47,6 +42,18 @@ def refuse_stray_scores(column: Column, scores: pl.Series) -> None:
                     f"stands for no score, set the site's `missing: {{{name}: {stray:.15g}}}`. "
                     + _unless_trusted(name),
                 )
+
+
+def _is_code(stray: float, rest: np.ndarray) -> bool:
+    """`rest` is the other distinct values, with the nearest last."""
+    spread = np.ptp(rest)
+    away = abs(stray - rest[-1]) / spread
+    if stray in (-1, -9) and rest.min() >= 0 and len(rest) > 20:
+        return away > 0.9 or (rest % 1 != 0).mean() > 0.5
+    if re.fullmatch(r"9+[89](\.9+)?|888+", f"{abs(stray):.15g}"):
+        return away > 3
+    short_tailed = spread < 4 * np.ptp(np.quantile(rest, [0.25, 0.75]))
+    return away > 20 and (short_tailed or (stray % 1 == 0 and (rest % 1 != 0).any()))
 
 
 def refuse_flags_for_times(home: Home, times: Times) -> None:
@@ -81,7 +88,9 @@ def refuse_time_unit(table: Table, *, main: bool) -> None:
     ).row(0)
     brief = length < 6 and stays.height >= 10
     absurd = length > 30 * 24 or (brief and step < 0.06)
-    unlike_hours = step > 12 or (step > 4.5 and length > 10 * 24) or (brief and step < 0.9)
+    shifts = any(abs(step / hours - 1) < 0.05 for hours in (6, 8, 12, 24))
+    sparse = not shifts and (step > 12 or (step > 4.5 and length > 10 * 24))
+    unlike_hours = sparse or (brief and step < 0.9)
     if absurd or (unlike_hours and main and table.file.time_unit is None):
         raise InputError(
             f"{table.name}: read as {table.file.time_unit or 'hours'}, {table.time} makes a "
@@ -120,71 +129,40 @@ def refuse_odd_times(
             "days after the stay's last row, as most onsets are. Set the table's own `time_unit`. "
             + _unless_trusted(homes[0].name),
         )
-    if edge := {"admitted": "first_row", "discharged": "last_row"}.get(key):
-        dated = dated.filter((VALUE - pl.col(edge)).abs() > HOUR)  # the rows bear the others out
+    # Copies of one stay are one piece of evidence.
     dated = dated.sort("value").unique("admission", keep="first")
-    clock = dated["local"] % DAY
-    if clock.is_empty():
-        return
-    starts = ((stays["first_row"] + stays["offset"]) % DAY).drop_nulls()
-    in_step = len(starts) > 0 and starts.unique_counts().max() > 0.3 * len(starts)  # type: ignore[operator]
-    suspects = [0] if key == "onset" or not in_step else []
-    if not in_step and key != "treated":  # doses are due at set times
-        suspects += clock.mode().sort().head(1).to_list()
-    for suspect in suspects:
-        if _piled(clock, suspect, inventory.main.frame["local"]):
-            facts.refuse(
-                homes,
-                dated.filter(clock == suspect),
-                f"and {(clock == suspect).sum():,} of {len(clock):,} such times are at "
-                f"{suspect // HOUR:02}:{suspect % HOUR * 60 // HOUR:02}, far more than chance "
-                "allows. They look like dates with no time of day. Export the time too. "
-                + _unless_trusted(homes[0].name),
-            )
+    dated = dated.unique(["value", "first_row", "last_row"], keep="first", maintain_order=True)
+    if (pile := piles.find(key, dated, stays, inventory.main.frame["local"])) is not None:
+        piled = dated.filter(pl.col("local") % DAY == pile)
+        facts.refuse(
+            homes,
+            piled,
+            f"and {piled.height:,} of {dated.height:,} such times are at "
+            f"{pile // HOUR:02}:{pile % HOUR * 60 // HOUR:02}, far more than chance allows. They "
+            "look like dates with no time of day. Export the time too. "
+            + _unless_trusted(homes[0].name),
+        )
 
 
 def refuse_rows_at_midnight(table: Table, *, main: bool) -> None:
     """A row that has only its date would count from the start of that day, before it was known."""
-    local = table.frame["local"].filter(table.frame["inside"])
-    counts = np.bincount((local.filter(local % HOUR == 0) % DAY // HOUR).to_numpy(), minlength=24)
-    daily = main and np.count_nonzero(counts) < 4 and counts.sum() == len(local)
-    if counts[0] > max(2 * counts[1:].max(), 20) and not daily and not table.trusts(table.time):
+
+    def piled(rows: pl.LazyFrame) -> int:
+        local = rows.select("local").collect().to_series()
+        hours = local.filter(local % HOUR == 0) % DAY // HOUR
+        counts = np.bincount(hours.to_numpy(), minlength=24)
+        daily = main and np.count_nonzero(counts) < 4 and counts.sum() == len(local)
+        return 0 if daily or counts[0] <= max(2 * counts[1:].max(), 20) else counts[0]
+
+    inside = table.frame.lazy().filter("inside")
+    later = inside.filter(AT > AT.min().over("admission"))  # every stay may begin at midnight
+    if (count := piled(inside)) and piled(later) and not table.trusts(table.time):
         row = table.frame["row"].filter(table.frame["local"] % DAY == 0)[0]
         raise InputError(
-            f"{table.sheet.place(row)}: {table.time} is at 00:00 in {counts[0]:,} rows, far more "
+            f"{table.sheet.place(row)}: {table.time} is at 00:00 in {count:,} rows, far more "
             "than at any other hour. They look like dates with no time of day. Export the time "
             f"too. {_unless_trusted(table.time)}"
         )
-
-
-def _piled(clock: pl.Series, suspect: int, rows: pl.Series) -> bool:
-    """Set against the same minute of the other hours, so that rounding makes no pile."""
-
-    def by_hour(times: pl.Series) -> np.ndarray:
-        times = times.filter(times % HOUR == suspect % HOUR) % DAY // HOUR
-        return np.bincount(times.to_numpy(), minlength=24)
-
-    counts, hour = by_hour(clock), suspect // HOUR
-    excess, unlikely = (1.5, 10 * UNLIKELY) if suspect == 0 else (2, UNLIKELY)
-    if counts[hour] <= excess * np.sort(counts)[-3]:
-        return False
-    usual = by_hour(rows)
-    share = excess * max(1 / 24, usual[hour] / max(usual.sum(), 1))
-    return share < 1 and _at_least(int(counts[hour]), int(counts.sum()), share) < unlikely
-
-
-def _at_least(hits: int, trials: int, chance: float) -> float:
-    """The binomial tail."""
-    return sum(
-        math.exp(
-            math.lgamma(trials + 1)
-            - math.lgamma(k + 1)
-            - math.lgamma(trials - k + 1)
-            + k * math.log(chance)
-            + (trials - k) * math.log1p(-chance)
-        )
-        for k in range(hits, trials + 1)
-    )
 
 
 def refuse_odd_stays(stays: pl.DataFrame, tables: list[Table], flow: Flow) -> None:
@@ -227,10 +205,13 @@ def refuse_odd_stays(stays: pl.DataFrame, tables: list[Table], flow: Flow) -> No
         )
 
     joined = gaps.filter(~bounded, pl.col("gap") > 12 * step)
-    many = joined["admission"].n_unique() > 1 and float(joined["gap"].sum()) > 0.05 * float(
-        stays["span"].sum()
+    days, weeks = (
+        joined.filter(pl.col("gap") > least)["gap"].cast(pl.Float64).sum()
+        / (stays["span"].cast(pl.Float64).sum() or 1)
+        for least in (LONG_GAP, WEEKS)
     )
-    if many and not main.trusts(main.id):
+    many = days > 0.35 or weeks > 0.05  # a return to the unit within one stay is usual
+    if many and joined["admission"].n_unique() > 1 and not main.trusts(main.id):
         refuse(
             joined,
             f"and {joined['admission'].n_unique() - 1:,} others have such gaps, so {main.id} looks "
@@ -246,6 +227,11 @@ def refuse_odd_stays(stays: pl.DataFrame, tables: list[Table], flow: Flow) -> No
         "admissions with days between two rows, counted as silent",
         admissions=joined["admission"].n_unique(),
     )
+    if days > 0.05:
+        flow.caution(
+            "Some stays have days between two rows. Those days count as silent, which lowers the "
+            "alert rate. Check that the id is a stay's, not a patient's."
+        )
     if (longest := long.filter(span > MAX_STAY_DAYS * DAY)).height:
         raise InputError(
             f"{main.name}: admission {longest['id'][0]} lasts over {MAX_STAY_DAYS:,} days, the "
@@ -253,9 +239,12 @@ def refuse_odd_stays(stays: pl.DataFrame, tables: list[Table], flow: Flow) -> No
         )
 
 
-def refuse_short_outcomes(stays: pl.DataFrame, home: Home) -> None:
-    """Weeks of stays with no event, beyond the first or last onset, were never looked at."""
-    stays = stays.drop_nulls("offset")
+def refuse_short_outcomes(stays: pl.DataFrame, home: Home, flow: Flow) -> None:
+    """Weeks of stays with no event, beyond the first or last onset, were never looked at.
+
+    A season may have few events, so a refusal also needs a sudden fall from the stays just beside.
+    """
+    stays = stays.drop_nulls("offset").unique(["start", "end", "onset"], maintain_order=True)
     if not stays["onset"].count() or home.table.trusts(home.name):
         return
     start, end, onset = pl.col("start"), pl.col("end"), pl.col("onset")
@@ -264,16 +253,27 @@ def refuse_short_outcomes(stays: pl.DataFrame, home: Home) -> None:
         ("before", "since", onset.min(), end < onset.min(), onset.min() - end.min()),
     ):
         count = stays.filter(bare).height
-        # The chance that, of stays in any order, these are all among those with no event.
-        others = np.arange(stays.height - count + 1, stays.height + 1)
-        chance = np.prod(1 - stays["onset"].count() / others)
-        if stays.select(weeks).item() >= WEEKS and chance < UNLIKELY:
+        if stays.select(weeks).item() < WEEKS or _none_among(count, stays) > UNLIKELY:
+            continue
+        nearest = stays.sort(bare, "start", descending=[True, key == "until"]).head(2 * count)
+        if _none_among(count, nearest) > UNLIKELY / 10:
+            flow.caution(
+                f"The data has weeks of stays {side} every event, more than a steady rate "
+                f"explains. If outcomes were not recorded then, set the site's `{key}`."
+            )
+        else:
             day = _shown(*stays.filter(onset == edge).select("onset", "offset").row(0))
             raise InputError(
                 f"{home.table.name}: {home.name} has no event {side} {day}, though {count:,} "
                 f"stays lie {side} it, which is beyond chance. Export the outcomes for the rows' "
                 f"whole period, or set the site's `{key}: {day}`. {_unless_trusted(home.name)}"
             )
+
+
+def _none_among(count: int, stays: pl.DataFrame) -> float:
+    """The chance that so many of these stays, drawn at random, all have no event."""
+    others = np.arange(stays.height - count + 1, stays.height + 1)
+    return float(np.prod((1 - stays["onset"].count() / others).clip(0)))
 
 
 def _shown(at: int, offset: int | None) -> str:

@@ -119,7 +119,9 @@ def _link_rows(timeline: Timeline, shapers: list[Table], flow: Flow) -> None:
                 admission = links.stay_at(timeline.stays, own.frame["id"], own.frame["at"])
                 own.frame = own.frame.with_columns(admission=admission)
             elif own.holds_values and own not in shapers:
-                reason = "scores of admissions that no other table has, or that `where` rules out"
+                reason = (
+                    "scores of admissions that the site does not list, or that `where` rules out"
+                )
             rows.leave_out(own, own.frame["admission"].is_null(), reason, flow)
             if own.holds_values and own.kind == ELAPSED:
                 plausibility.refuse_time_unit(own, main=own is inventory.main)

@@ -18,7 +18,10 @@ from crossward.sources.tabular.times import DAY, HOUR
 ONSET, START, END, LIMIT = map(pl.col, ("onset", "start", "end", "limit"))
 ADMITTED, DISCHARGED = pl.col("admitted"), pl.col("discharged")
 FIRST_ROW, LAST_ROW, OFFSET = pl.col("first_row"), pl.col("last_row"), pl.col("offset")
+EARLIEST, LATEST = pl.col("earliest"), pl.col("latest")  # of any row, further scores included
 MIN_STAYS_TO_JUDGE = 20
+MOST_SILENT = 0.7  # of stays; with more that have no row, the list is of a wider population
+MOST_UNCLAIMED = 0.05  # of events
 
 
 def hour_of(at: pl.Expr) -> pl.Expr:
@@ -38,6 +41,9 @@ class Stays:
         labels = [home.table for home in self._inventory.homes.get("label", [])]
         self._marking = list(dict.fromkeys([*shapers, *labels]))
         self._timed = list(dict.fromkeys([*self._inventory.of("path", "predictions"), *labels]))
+        self._trusts_ids = self._main.trusts(self._main.id)
+        lists = self._inventory.of("admissions", "outcomes") or self._timed[1:]
+        self._lists = " and ".join(table.name for table in lists)
         self._dated = timeline.kind != ELAPSED
         arrival = ADMITTED.fill_null(0) if self._main.kind == ELAPSED else ADMITTED
         self.frame = timeline.stays.with_columns(
@@ -47,7 +53,10 @@ class Stays:
         self._period = rows_seen.select(FIRST_ROW.min(), LAST_ROW.max()).row(0)
 
     def settle(self) -> pl.DataFrame:
-        """The stays, with `start`, their `first` and `last` hour, and whether each is `open`."""
+        """The stays, with `start`, their `first` and `last` hour, and whether each is `open`.
+
+        A further table's scores may lie outside those hours, up to the hour `reach`.
+        """
         self._flow.read("admissions", admissions=self.frame.height)
         self._leave_out("admissions that end before they begin", DISCHARGED < ADMITTED)
         self._leave_out("admissions with no label, whose outcome is unknown", ~pl.col("labelled"))
@@ -59,7 +68,8 @@ class Stays:
             )
         self._add_spans()
         self._place_rowless()
-        plausibility.refuse_odd_stays(self.frame.filter("kept"), self._marking, self._flow)
+        widest = self.frame.filter("kept").with_columns(first_row=EARLIEST, last_row=LATEST)
+        plausibility.refuse_odd_stays(widest, self._timed, self._flow)
         self._add_starts()
         self._add_ends()
         kept = self.frame.filter("kept")
@@ -69,23 +79,15 @@ class Stays:
                 "before its onset. Check the times mapped under `columns`."
             )
         if self._dated and "onset" in self._inventory.homes:
-            plausibility.refuse_short_outcomes(kept, self._inventory.homes["onset"][0])
+            plausibility.refuse_short_outcomes(kept, self._inventory.homes["onset"][0], self._flow)
         self._add_hours()
-        self._fit_further_scores()
         return self.frame
 
     def _place_rowless(self) -> None:
         """A stay with no row is silent, if it belongs to the site and to the rows' period."""
         rowless, (opens, closes) = pl.col("rowless"), self._period
-        began = pl.coalesce(ADMITTED, FIRST_ROW, ONSET, DISCHARGED)
-        ended = pl.coalesce(ONSET, DISCHARGED, LAST_ROW, pl.lit(closes))
-        unsure = rowless & ~pl.col("ours")
-        if self._leave_out("admissions with no row, which may be another site's", unsure):
-            self._flow.caution(
-                "Some listed stays have no row, and nothing says which site they are from, so they "
-                "are left out. If they are this site's, the model missed them and looks better "
-                "than it is. Add the site's `where` column to the table that lists them."
-            )
+        began = pl.coalesce(ADMITTED, FIRST_ROW, ONSET, DISCHARGED, EARLIEST)
+        ended = pl.coalesce(ONSET, DISCHARGED, LATEST, pl.lit(closes))
         outside = 0
         if self._dated and opens is not None:
             # Unscored stays may lie just past the rows. Any further out show a longer list.
@@ -98,11 +100,43 @@ class Stays:
         # With no time at all, a stay is placed only by a list that keeps to the rows' period.
         vouched = pl.col("listed") & (not outside and "admitted" not in self._inventory.homes)
         self._leave_out("admissions with no row and no time", began.is_null() & rowless & ~vouched)
-        if silent := self.frame.filter("kept", rowless).height:
+        self._place_unclaimed()
+        kept = self.frame.filter("kept")
+        silent, count = kept["earliest"].null_count(), kept.height
+        if silent > max(MOST_SILENT * count, MIN_STAYS_TO_JUDGE) and not self._trusts_ids:
+            raise InputError(
+                f"{self._lists}: {silent:,} of {count:,} stays have no row in {self._main.name}. "
+                "Pick the stays that the model covers with `where`. If it skipped them, add "
+                f"{self._main.id} to the site's `trusted`, and they count as silent."
+            )
+        if silent := kept.filter(rowless).height:
             self._flow.noted("admissions with no row, counted as silent", admissions=silent)
             self._flow.caution(
-                "Some listed stays have no score or measurement at all. They count as silent, and "
-                "their events as missed. If they are not this site's, pick its stays with `where`."
+                "Some listed stays have no row in the site's first table. Where a model has no "
+                "score they count as silent, and their events as missed. If they are not this "
+                "site's, pick its stays with `where`."
+            )
+
+    def _place_unclaimed(self) -> None:
+        """Stays with no row, which may be another site's. A few are counted against the model."""
+        unclaimed, event = pl.col("rowless") & ~pl.col("ours"), ONSET.is_not_null()
+        events = self.frame.filter("kept", event)
+        unsure = events.filter(unclaimed)["id"]
+        if len(unsure) > max(2, MOST_UNCLAIMED * events.height) and not self._trusts_ids:
+            raise InputError(
+                f"{self._lists}: {len(unsure):,} events, such as that of {unsure[0]!r}, have no "
+                "row at any site, and nothing says whose they are. Add a column for the site, and "
+                f"a `where` on it. To count them as missed here, add {self._main.id} to the site's "
+                "`trusted`."
+            )
+        others = unclaimed & ~event
+        if self._leave_out("admissions with no row, which may be another site's", others) or len(
+            unsure
+        ):
+            self._flow.caution(
+                "Some listed stays have no row, and nothing says which site they are from. Any "
+                "with an event count as missed here, and the rest are left out. Add a column for "
+                "the site to the table that lists them, and a `where` on it."
             )
 
     def _add_starts(self) -> None:
@@ -127,7 +161,7 @@ class Stays:
             "events before the first row, counted as missed", pl.col("unseen") & ONSET.is_not_null()
         )
         run_up = pl.when("unseen").then(ONSET - self._run_up * HOUR)
-        self._set(start=pl.coalesce("arrival", run_up, FIRST_ROW, DISCHARGED - HOUR, 0))
+        self._set(start=pl.coalesce("arrival", run_up, FIRST_ROW, DISCHARGED - HOUR, EARLIEST, 0))
         if since := self._site.since:
             self._leave_out("admissions that began before `since`", START < self._instant(since))
 
@@ -189,43 +223,13 @@ class Stays:
         )
         self._set(first=pl.min_horizontal(first, last, hour_of(FIRST_ROW)), last=last)
         self._set(length=pl.col("last") - pl.col("first") + 1)
-        if self.frame.filter("kept")["length"].sum() > MAX_HOURS:
+        self._set(reach=pl.max_horizontal("last", hour_of(LATEST)))
+        widest = pl.col("reach") - pl.min_horizontal("first", hour_of(EARLIEST)) + 1
+        if self.frame.filter("kept").select(widest.sum()).item() > MAX_HOURS:
             raise InputError(
                 f"{self._main.name}: its stays span over {MAX_HOURS:,} hours, the limit. "
                 "Split it by date."
             )
-
-    def _fit_further_scores(self) -> None:
-        """A further model's scores count in the hours that the other tables have settled."""
-        hour = hour_of(pl.col("at"))
-        outside = (pl.col("at") < START) | ~hour.is_between("first", "last")
-        fix = "Map `admitted` and `discharged`, or list the table of scores first under `path`."
-        for table in (t for t in self._timed if t.holds_values and t not in self._marking):
-            before = int(table.frame["inside"].sum())
-            last_moments = self._beside(table, outside & (hour == hour_of(ONSET))).filter(
-                table.frame["inside"]
-            )
-            self._leave_out_rows("scores outside the stay's hours", outside, tables=[table])
-            lost = (
-                (before - int(table.frame["inside"].sum())) / max(before, 1)
-                if table.measures
-                else 0
-            )
-            if lost > 0.5:
-                raise InputError(
-                    f"{table.name}: most scores are outside the hours that the stays have in "
-                    f"{self._main.name}. {fix}"
-                )
-            if lost > 0.05:
-                self._flow.caution(
-                    "Some scores are left out, with their alerts, because they fall outside the "
-                    f"hours that the site's other rows span. {fix}"
-                )
-            elif table.measures and last_moments.any():
-                self._flow.caution(
-                    "Some scores from the last minutes before onset are left out, because the "
-                    "site's other rows do not reach that hour. List their table first under `path`."
-                )
 
     @property
     def _run_up(self) -> int:
@@ -244,8 +248,13 @@ class Stays:
 
     def _add_spans(self) -> None:
         spans = row_spans(self._marking, self.frame.height)
-        offset = self.frame["offset"].fill_null(spans["offset"])
-        self.frame = self.frame.with_columns(*spans.drop("offset"), offset=offset)
+        further = row_spans([t for t in self._timed if t not in self._marking], self.frame.height)
+        self.frame = self.frame.with_columns(
+            *spans.drop("offset"),
+            offset=pl.coalesce(OFFSET, spans["offset"], further["offset"]),
+            earliest=pl.min_horizontal(spans["first_row"], further["first_row"]),
+            latest=pl.max_horizontal(spans["last_row"], further["last_row"]),
+        )
 
     def _note(self, reason: str, cases: pl.Expr) -> None:
         self._flow.noted(reason, admissions=self.frame.filter("kept", cases).height, cases=True)
@@ -258,16 +267,9 @@ class Stays:
             self._set(kept=pl.col("kept") & ~pl.col("going"))
         return count
 
-    def _leave_out_rows(
-        self,
-        reason: str,
-        unwanted: pl.Expr,
-        *,
-        cases: bool = False,
-        tables: list[Table] | None = None,
-    ) -> None:
+    def _leave_out_rows(self, reason: str, unwanted: pl.Expr, *, cases: bool = False) -> None:
         if any(column.count() for column in self._read_by(unwanted)):
-            for table in tables or self._timed:
+            for table in self._timed:
                 rows.leave_out(
                     table, self._beside(table, unwanted), reason, self._flow, cases=cases
                 )
