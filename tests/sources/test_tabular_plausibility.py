@@ -1,5 +1,6 @@
 """Exports that parse, but cannot be right, are refused with the file, the cause and the fix."""
 
+from contextlib import nullcontext
 from datetime import datetime, timedelta
 
 import numpy as np
@@ -240,3 +241,12 @@ def test_a_hospitals_number_is_no_word_for_an_event(tmp_path):
     saved(tmp_path, listed=STAYS.with_columns(hospital=1))
     outcomes = {"path": "listed.csv", "where": {"hospital": 1}}
     assert_same(*(read_export(tmp_path, ROWS, STAYS, **o) for o in ({}, {"outcomes": outcomes})))
+
+
+@pytest.mark.parametrize("days", [1000, 1001])
+def test_the_longest_stay_scored_daily(tmp_path, days):
+    at = [START + timedelta(days=day, minutes=stay) for stay in (0, 9) for day in range(days + 1)]
+    rows = pl.DataFrame({"at": at}).with_columns(csn=AT.dt.minute(), risk=1, onset_at=None)
+    saved(tmp_path, rows=rows)
+    with pytest.raises(InputError, match="lasts over 1,000 days") if days > 1000 else nullcontext():
+        assert read(tmp_path, "rows.csv", columns=COLUMNS).hours["hour"].max() == 24_000

@@ -1,4 +1,4 @@
-"""Tables that list more stays than a site has: another site's, another period's or another ward's."""
+"""Tables that list more stays than a site has: those of other sites, periods or wards."""
 
 import polars as pl
 import pytest

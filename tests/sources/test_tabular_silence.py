@@ -1,6 +1,6 @@
 """Where a model gives no score it is silent, and what one model gives is nothing to another."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 import numpy as np
 import polars as pl
@@ -180,3 +180,22 @@ def test_a_mistyped_year_among_further_scores(tmp_path):
     saved(tmp_path, scores=ROWS.select("csn", wrong, "risk"))
     with pytest.raises(InputError, match="over the limit of 180 days"):
         read_export(tmp_path, ROWS.drop("risk"), STAYS, predictions="scores.csv")
+
+
+@pytest.mark.parametrize("listed", [False, True])
+@pytest.mark.parametrize("cap", [{"follow_up": 20}, {"follow_up": 30.5}, {"until": "2026-03-14"}])
+def test_the_end_of_follow_up_matches_a_plain_loop(tmp_path, cap, listed):
+    hour, expected = timedelta(hours=1), {}
+    for stay in STAYS.to_dicts():
+        begins, onset = stay["in_at"], stay["onset_at"]
+        ends = begins + cap["follow_up"] * hour if "follow_up" in cap else datetime(2026, 3, 15)
+        if begins < ends:
+            onset = onset if onset and onset <= ends + 6 * hour else None
+            rows = ROWS.filter(csn=stay["csn"])["at", "risk"].rows()
+            scores = [risk for at, risk in rows if at <= ends and not (onset and at >= onset)]
+            expected[stay["csn"]] = (onset and (onset - begins) / hour, scores)
+    data = read_export(tmp_path, ROWS, STAYS, listed=listed, **cap)
+    scores = data.hours.group_by("admission").agg(pl.col("score:risk").drop_nulls())
+    found = data.admissions.join(scores, "admission")["id", "onset", "score:risk"].rows()
+    assert {name: (onset, scores) for name, onset, scores in found} == expected
+    assert data.hours["score:risk"].null_count() <= len(expected) * (cap == {"follow_up": 30.5})

@@ -1,5 +1,6 @@
 """Filters that pick a table's rows."""
 
+import math
 from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
@@ -51,14 +52,29 @@ def exclusive(first: Where, second: Where) -> bool:
 
 
 def _exclusive(first: list[str | None] | Match, second: list[str | None] | Match) -> bool:
-    if isinstance(first, Match) and isinstance(second, Match):
-        ends = (first.max, second.min), (second.max, first.min)
-        return any(top is not None and foot is not None and top < foot for top, foot in ends)
-    if isinstance(first, Match):
+    if not isinstance(first, Match):
+        return not any(_may_pass(value, second) for value in _plain(first))
+    if not isinstance(second, Match):
         return _exclusive(second, first)
-    if isinstance(second, Match):
-        return _plain(first) <= _plain(second.other_than)
-    return not _plain(first) & _plain(second)
+    ends = (first.max, second.min), (second.max, first.min)
+    starts = [(a.casefold(), b.casefold()) for a in first.prefix for b in second.prefix]
+    return any(top is not None and foot is not None and top < foot for top, foot in ends) or (
+        bool(starts) and not any(a.startswith(b) or b.startswith(a) for a, b in starts)
+    )
+
+
+def _may_pass(value: str, wanted: list[str | None] | Match) -> bool:
+    """A `pattern` is not tried, so it may pass anything."""
+    if not isinstance(wanted, Match):
+        return value in _plain(wanted)
+    number = float(value) if value.isdecimal() else math.nan
+    return not (
+        value in _plain(wanted.other_than)
+        or (wanted.min is not None and number < wanted.min)
+        or (wanted.max is not None and number > wanted.max)
+        or (wanted.prefix and not any(value.startswith(own.casefold()) for own in wanted.prefix))
+        or (wanted.contains and not any(own.casefold() in value for own in wanted.contains))
+    )
 
 
 def _plain(values: list[str | None]) -> set[str]:

@@ -76,7 +76,7 @@ def list_stays(inventory: Inventory, shapers: list[Table]) -> pl.DataFrame:
 
 
 def _scores_list_stays(inventory: Inventory) -> bool:
-    """A stay that only a further table has counts, or its events would stay and its false alarms go.
+    """A stay that only a further table has counts, lest its false alarms be lost.
 
     Not so where a table of stays says which there are, or where only the rows give outcomes.
     """

@@ -155,8 +155,10 @@ def refuse_rows_at_midnight(table: Table, *, main: bool) -> None:
         return 0 if daily or counts[0] <= max(2 * counts[1:].max(), 20) else counts[0]
 
     inside = table.frame.lazy().filter("inside")
-    later = inside.filter(AT > AT.min().over("admission"))  # every stay may begin at midnight
-    if (count := piled(inside)) and piled(later) and not table.trusts(table.time):
+    later = inside.filter(AT.gt(AT.min().over("admission")))  # every stay may begin at midnight
+    stays = later.filter(pl.col("local") % DAY == 0).select(pl.n_unique("admission"))
+    count = 0 if table.trusts(table.time) else piled(inside)
+    if count and piled(later) and stays.collect().item() >= 5:
         row = table.frame["row"].filter(table.frame["local"] % DAY == 0)[0]
         raise InputError(
             f"{table.sheet.place(row)}: {table.time} is at 00:00 in {count:,} rows, far more "
