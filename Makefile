@@ -36,6 +36,7 @@ pin: run real  # accepts the present figures, and writes them into the docs
 
 validate: .venv/installed
 	$(BIN)/python benchmarks/validate_coverage.py
+	$(BIN)/python benchmarks/validate_silent_running.py
 	$(BIN)/python benchmarks/validate_diagnosis.py --cores $(CORES)
 
 benchmark: .venv/installed-dev

@@ -39,11 +39,11 @@ def population(shift: dict[str, float], admissions: int) -> Scored:
     return Subject(cohort, plan.scorers["all"][0]).whole
 
 
-def drawn(
-    whole: Scored, starts: np.ndarray, size: int, resamples: int, rng: np.random.Generator
+def chosen_from(
+    whole: Scored, chosen: np.ndarray, resamples: int, rng: np.random.Generator
 ) -> Scored:
-    """`starts` has each admission's first row, and then the number of rows."""
-    chosen = rng.integers(len(whole.admissions), size=size)
+    """Some admissions, of which any may come twice, with resamples of their own."""
+    size, starts = len(chosen), np.append(0, whole.lengths.cumsum())
     lengths = starts[chosen + 1] - starts[chosen]
     stay = np.repeat(np.arange(size), lengths)
     rows = np.arange(len(stay)) + (starts[chosen] - (lengths.cumsum() - lengths))[stay]
@@ -62,14 +62,16 @@ def measures(sides: list[Scored], rule: Rule) -> np.ndarray:
 
 def coverage(events: list[int], repeats: int, resamples: int, admissions: int) -> pl.DataFrame:
     wholes = [population(shift, admissions) for shift in SHIFTS]
-    starts = [np.append(0, np.bincount(whole.stay).cumsum()) for whole in wholes]
     rule = Rule().picked(wholes[0], Utility())
     truth, rows = measures(wholes, rule)[:, 0], []
     for count in events:
         rng, size = stream(0, "coverage", count), round(count / wholes[0].event.mean())
         held = []
         for _ in range(repeats):
-            sides = [drawn(*own, size, resamples, rng) for own in zip(wholes, starts, strict=True)]
+            sides = [
+                chosen_from(whole, rng.integers(admissions, size=size), resamples, rng)
+                for whole in wholes
+            ]
             low, high = np.transpose([interval(draws) for draws in measures(sides, rule)])
             held.append((low <= truth) & (truth <= high))
         rows.append((count, *np.mean(held, axis=0)))

@@ -3,7 +3,7 @@
 from itertools import groupby, takewhile
 from math import ceil, erf, sqrt
 
-from crossward.compare.limits import MET, judge
+from crossward.compare.limits import BASELINES, MET, judge
 from crossward.config.limits import Limits
 from crossward.estimates import Estimates
 from crossward.ledger import ENOUGH_EVENTS, Row
@@ -79,11 +79,9 @@ def decided(margins: list[float], more: float) -> float:
 def _margins(rows: Estimates, limits: Limits) -> list[float]:
     held = [(own.metric, limit, 1 if own.at_least else -1) for _, own, limit in limits.each()]
     # Of the two baselines, only the harder to beat matters.
-    baseline = min(
-        ("utility", "utility_over_always"), key=lambda name: rows.one(name).estimate or 0
-    )
+    baseline = min(BASELINES, key=lambda name: (rows.one(name).estimate or 0) - BASELINES[name])
     margins = []
-    for metric, limit, side in (*held, (baseline, 0, 1)):
+    for metric, limit, side in (*held, (baseline, BASELINES[baseline], 1)):
         own = rows.one(metric)
         if own.estimate is None or own.low is None or own.high is None:
             margins.append(0.0)  # nothing is known of it yet

@@ -2,8 +2,11 @@
 
 from crossward.config.limits import Limits
 from crossward.estimates import Estimates, Value
+from crossward.metrics import MATERIAL
 
 MET, NOT_MET, INCONCLUSIVE = "met", "not met", "inconclusive"
+# A rule that is silent in a handful of hours beats always alerting surely, and by next to nothing.
+BASELINES = {"utility": 0.0, "utility_over_always": MATERIAL}
 
 
 def ends(row: Value, caution: float) -> list[float]:
@@ -31,10 +34,11 @@ def is_useful(rows: Estimates, caution: float = 1) -> str:
     """Whether it warns anyone in time, and beats both silence and always alerting."""
     if rows.one("sensitivity").estimate == 0:
         return NOT_MET
-    gains = (rows.one(name) for name in ("utility", "utility_over_always"))
-    return overall(
-        {i: _status({end > 0 for end in ends(own, caution)}) for i, own in enumerate(gains)}
-    )
+    each = {
+        name: _status({end > least for end in ends(rows.one(name), caution)})
+        for name, least in BASELINES.items()
+    }
+    return overall(each)
 
 
 def overall(each: dict) -> str:

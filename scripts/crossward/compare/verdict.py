@@ -79,7 +79,7 @@ def _judge(rows: Estimates, limits: Limits) -> Row:
         verdict = "worse than silence"
     elif utility.low <= 0:
         verdict = "not shown to beat silence"
-    elif over_always.side_of() <= 0:
+    elif over_always.side_of(MATERIAL) <= 0:
         verdict = "not shown to beat always alerting"
     elif _above_zero(rows.one("utility_gap")) == "yes":
         verdict = "worse than at home"
@@ -89,7 +89,7 @@ def _judge(rows: Estimates, limits: Limits) -> Row:
         "verdict": verdict,
         "limits": each,
         "beats_silence": _above_zero(utility),
-        "beats_always": _above_zero(over_always),
+        "beats_always": _above_zero(over_always, by=MATERIAL),
         "beats_clock": _above_zero(rows.one("utility_difference", versus=CLOCK)),
         "worse_than_home": _above_zero(rows.one("utility_gap")),
     }
@@ -176,5 +176,7 @@ def _material(row: Value) -> bool:
     return row.side_of() > 0 and (row.estimate or 0) > MATERIAL
 
 
-def _above_zero(row: Value) -> str | None:
-    return None if row.low is None else {1: "yes", -1: "no", 0: "unclear"}[row.side_of()]
+def _above_zero(row: Value, by: float = 0) -> str | None:
+    if row.low is None:
+        return None
+    return "yes" if row.low > by else "no" if row.side_of() < 0 else "unclear"

@@ -1,6 +1,6 @@
 """How scores become alerts, what alerts are worth, and what a fix may spend."""
 
-from typing import Self
+from typing import Any, Self
 
 from pydantic import Field, model_validator
 
@@ -8,14 +8,14 @@ from crossward.config.base import Section
 
 
 class Utility(Section):
-    """What an alert is worth at each hour. At a horizon of 6, the defaults are the Challenge's."""
+    """What an alert is worth at each hour. With no times set, the defaults follow the horizon."""
 
     early: float = -12
-    """Hours from onset at which an alert starts to earn. By default, minus twice the horizon."""
+    """Hours from onset at which an alert starts to earn."""
     optimal: float = -6
-    """Hours from onset at which it earns most. By default, minus the horizon."""
+    """Hours from onset at which it earns most."""
     late: float = 3
-    """Hours from onset after which nothing counts. By default, half the horizon."""
+    """Hours from onset after which nothing counts."""
     reward: float = Field(1, gt=0)
     """What an alert earns at `optimal`."""
     missed: float = Field(-2, le=0)
@@ -23,13 +23,21 @@ class Utility(Section):
     false_alarm: float = Field(-0.05, le=0)
     """What an hour of false alarm costs."""
 
+    @classmethod
+    def following(cls, horizon: float, given: dict[str, Any]) -> dict[str, Any]:
+        """The Challenge's shape, stretched from its 6 hours, unless a time is `given`."""
+        if given.keys() & {"early", "optimal", "late"}:
+            return given
+        usual, stretch = cls(), horizon / 6
+        times = {key: stretch * getattr(usual, key) for key in ("early", "optimal", "late")}
+        # A case then has more hours to earn in, so a false one must cost more, or alerting on
+        # everyone would win. Past a day, the length of the stay limits those hours.
+        return times | {"false_alarm": min(stretch, 4) * usual.false_alarm} | given
+
     @model_validator(mode="after")
     def _in_order(self) -> Self:
         if not self.early < self.optimal < self.late:
-            raise ValueError(
-                f"early, optimal and late must be in that order, but are {self.early:g}, "
-                f"{self.optimal:g} and {self.late:g}; those that you do not set follow the horizon"
-            )
+            raise ValueError("early, optimal and late must be in that order")
         return self
 
 

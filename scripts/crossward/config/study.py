@@ -64,7 +64,7 @@ class Config(Section):
         horizon = info.data["outcome"].horizon
         if info.field_name == "alerts":
             return {"window": 2 * horizon} | given
-        return {"early": -2 * horizon, "optimal": -horizon, "late": horizon / 2} | given
+        return Utility.following(horizon, given)
 
     def ringing(self, name: str) -> Ringing:
         """A model's own keys over those of all models. Shared tiers are not for the baselines."""

@@ -4,6 +4,7 @@ import ctypes
 import os
 import shlex
 import sys
+from collections.abc import Iterable
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -17,14 +18,18 @@ def refuse_unfit() -> None:
             "The workflow runs on Linux and macOS. On Windows, run it inside WSL, or call "
             "`crossward.api.audit` from Python."
         )
-    for what, path in (("Crossward is installed in", ROOT), ("This run starts in", Path.cwd())):
-        if set("{}") & set(str(path)):
-            raise InputError(
-                f"{what} {path}. Snakemake reads braces in a path as a blank to fill in; "
-                "use a folder with none in its path."
-            )
+    refuse_braces([ROOT, Path.cwd()])
     if not os.access(Path.cwd(), os.W_OK):
         raise InputError(f"{Path.cwd()} cannot be written. Run from a folder of your own.")
+
+
+def refuse_braces(paths: Iterable[str | Path]) -> None:
+    for path in paths:
+        if set("{}") & set(str(path)):
+            raise InputError(
+                f"{path}: Snakemake reads braces in a path as a blank to fill in. "
+                "Rename the folder or file, or use one with no braces in its path."
+            )
 
 
 def refuse_broken_trees() -> None:

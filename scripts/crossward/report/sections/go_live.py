@@ -27,8 +27,9 @@ def build(results: Results) -> Section:
                 "Thresholds that meet the limits",
                 "A range is chosen on one half of the admissions. It is confirmed on the other "
                 "half, from its middle outward, as far as every interval keeps to its limit. "
-                f"Each half needs {ENOUGH_EVENTS} cases. Silent running is the further data that "
-                "would decide the verdict at the present threshold, judged with the data so far.",
+                f"Each half needs {ENOUGH_EVENTS} cases. Silent running is the further data "
+                "that would decide the verdict at the present threshold, judged with the data "
+                "so far.",
                 "alerts, verdict",
                 moves,
                 list(_ranges(results)),
@@ -37,9 +38,9 @@ def build(results: Results) -> Section:
             Table(
                 "matched",
                 "Models compared on a level",
-                "A model can warn more cases just by alerting more. So the second model’s threshold "
-                "is moved until it alerts as often as the first, and then until it warns as many "
-                "cases. Differences are the first less the second, on the same admissions.",
+                "A model can warn more cases just by alerting more. So the second model’s "
+                "threshold is moved until it alerts as often as the first, and then until it warns "
+                "as many cases. Differences are the first less the second, on the same stays.",
                 "alerts, compare",
                 moves,
                 list(_matched(results)),
