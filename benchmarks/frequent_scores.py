@@ -4,6 +4,8 @@ python benchmarks/frequent_scores.py --stays 50000
 """
 
 import argparse
+import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -51,22 +53,15 @@ def export(stays: int, seed: int) -> pl.DataFrame:
 
 def run(folder: Path, alerts: dict[str, int]) -> str:
     (folder / "config.yaml").write_text(yaml.safe_dump(CONFIG | {"alerts": alerts}))
-    command, start = [Path(sys.executable).with_name("crossward"), "run", "config.yaml"], now()
-    began = (folder / "config.yaml").stat().st_mtime
-    subprocess.run([*command, "--cores", "2"], cwd=folder, check=True, capture_output=True)
-    seconds = now() - start
-    records = (folder / "results/frequent/private/benchmarks").rglob("*.tsv")
-    jobs = pl.concat(
-        pl.read_csv(file, separator="\t").select(
-            pl.col("max_rss", "cpu_time").cast(float, strict=False)
-        )
-        for file in records
-        if file.stat().st_mtime > began
-    )
-    largest, cpu = jobs.select(pl.col("max_rss").max(), pl.col("cpu_time").sum()).row(0)
-    return (
-        f"{seconds:.0f} s ({cpu:.0f} CPU-s), {len(jobs)} jobs, the largest {largest / 1024:.1f} GB"
-    )
+    command = [Path(sys.executable).with_name("crossward"), "run", "config.yaml", "--cores", "2"]
+    start = now()
+    with subprocess.Popen(command, cwd=folder, stderr=subprocess.PIPE, text=True) as process:
+        rules = re.findall(r"rule (\w+):", process.stderr.read())
+        _, failed, used = os.wait4(process.pid, 0)  # Snakemake's own samples miss short peaks
+    assert not failed, f"the run failed: see {folder}/.snakemake/log"
+    cpu, largest = used.ru_utime + used.ru_stime, used.ru_maxrss / 2**20
+    ran = ", ".join(dict.fromkeys(rules))
+    return f"{now() - start:.0f} s ({cpu:.0f} CPU-s); largest job {largest:.1f} GB; ran {ran}"
 
 
 if __name__ == "__main__":

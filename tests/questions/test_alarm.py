@@ -228,7 +228,7 @@ def timeline(stays):
         for i, s in enumerate(stays)
         for at, score, _ in s.rows
     ]
-    return Timeline(*map(np.array, zip(*rows, strict=True)), np.ones(len(rows), bool))
+    return Timeline.of(*map(np.array, zip(*rows, strict=True)), np.ones(len(rows), bool))
 
 
 @pytest.mark.parametrize("seed", range(5))

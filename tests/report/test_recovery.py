@@ -85,6 +85,7 @@ def small_remainders(found):
         ("burden", "sensitivity"): ["warned_before_treatment"],
         ("burden", "early_share"): ["only_early_share"],
     }
+    nested |= {("lead_time", "warned_ahead"): ["early_share"]}
     places = {}
     for key in found:
         places.setdefault(key[:4], []).append(key)
@@ -92,7 +93,11 @@ def small_remainders(found):
         of_the_rest = whole[5:] == part[5:] and part[4] in parts.get(whole[4], ())
         inside = part[4] == "burden" and part[5] in nested.get(whole[4:6], ())
         on_a_curve = whole[4:6] == part[4:6] and whole[6] is not None
-        if of_the_rest or inside or on_a_curve:
+        by_any_alert = whole[4:] == ("lead_time", "warned_ahead", 0) and part[4:6] == (
+            "burden",
+            "sensitivity",
+        )
+        if of_the_rest or inside or on_a_curve or by_any_alert:
             yield from ((part, n) for n in np.subtract(found[whole], found[part]) if n in SMALL)
     for key, pair in found.items():  # a whole cohort, less the groups that are shown
         for column in ("unit", "sex") if key[3] == "all" else ():
@@ -103,6 +108,15 @@ def small_remainders(found):
             ]
             left = np.subtract(pair, np.sum(shown, axis=0)) if shown else ()
             yield from ((key, n) for n in left if n in SMALL)
+
+
+def test_no_group_is_the_only_one_withheld_in_its_column(run):
+    rows = run[1].filter(
+        pl.col("subgroup") != "all", pl.col("metric").is_in(OF_CASES), analysis="burden"
+    )
+    columns = rows.group_by("cohort", "metric", pl.col("subgroup").str.extract("^(.*?)="))
+    hidden = columns.agg(pl.col("estimate").null_count())["estimate"]
+    assert hidden.max() > 1 and 1 not in hidden
 
 
 def test_no_share_nor_any_difference_of_two_gives_a_small_count(run):

@@ -3,51 +3,35 @@
 import numpy as np
 import polars as pl
 
-from crossward.stats.alerts import TICKS, Timeline
+from crossward.stats.alerts import TICKS, Timeline, ticks
 
 
 def timeline(
     hours: pl.DataFrame, scores: pl.DataFrame, sign: int, valid_for: float | None
 ) -> Timeline:
     """`hours` has `admission`, `hour` and `stay`, with no gap inside a stay."""
-    slots = hours.select("admission", "hour", "stay").with_row_index("slot")
-    spans = slots.unique("admission", keep="first").rename({"hour": "first"})
-    spans = spans.join(slots.group_by("admission").agg(last=pl.col("hour").max()), on="admission")
-    hour = ((pl.col("time") * TICKS).round() / TICKS).ceil()
-    rows = (
-        scores.lazy()
-        .join(spans.lazy(), on="admission", maintain_order="left")
-        .filter(hour.is_between("first", "last"))
-        .select(
-            "stay",
-            slot=(pl.col("slot") + hour - pl.col("first")).cast(pl.UInt32),
-            time="time",
-            score=pl.col("score") * sign,
-            fresh=True,
+    admission, hour, stay = (hours[name].to_numpy() for name in ("admission", "hour", "stay"))
+    own, time, score = (scores[name].to_numpy() for name in ("admission", "time", "score"))
+    first = np.searchsorted(admission, np.arange(own.max(initial=0) + 2))
+    slot = np.ceil(ticks(time) / TICKS).astype(np.int64)
+    slot += (first - np.append(hour, 0)[first])[own]
+    counts = np.flatnonzero((slot >= first[:-1][own]) & (slot < first[1:][own]))
+    slot, time, score = slot[counts].astype(np.uint32), time[counts], sign * score[counts]
+    fresh = np.ones(len(slot), bool)
+    if valid_for and len(slot):
+        # Each hour with no score of its own gets the stay's latest, while that is still valid.
+        empty = np.setdiff1d(np.arange(slot[0], len(hour), dtype=np.uint32), slot)
+        after = np.searchsorted(slot, empty)
+        valid = ticks(hour[empty] - time[after - 1]) < ticks(valid_for)
+        valid &= stay[empty] == stay[slot[after - 1]]
+        empty, after = empty[valid], after[valid]
+        slot, time, score, fresh = (
+            np.insert(rows, after, added)
+            for rows, added in (
+                (slot, empty),
+                (time, hour[empty]),
+                (score, score[after - 1]),
+                (fresh, False),
+            )
         )
-        .collect()
-    )
-    if valid_for:
-        rows = pl.concat([rows, _still_standing(hours, rows, valid_for)]).sort(
-            "slot", maintain_order=True
-        )
-    return Timeline(*(rows[name].to_numpy() for name in Timeline._fields))
-
-
-def _still_standing(hours: pl.DataFrame, rows: pl.DataFrame, valid_for: float) -> pl.DataFrame:
-    """A row for each hour with no score of its own, while the stay's latest is still valid."""
-    empty = np.ones(len(hours), bool)
-    empty[rows["slot"].to_numpy()] = False
-    waiting = (
-        hours.select("stay", time=pl.col("hour").cast(pl.Float64))
-        .with_row_index("slot")
-        .filter(empty)
-    )
-    latest = rows.select("stay", "score", given="time")
-    return (
-        waiting.join_asof(
-            latest, left_on="time", right_on="given", by="stay", check_sortedness=False
-        )
-        .filter(((pl.col("time") - pl.col("given")) * TICKS).round() < valid_for * TICKS)
-        .select("stay", "slot", "time", "score", fresh=False)
-    )
+    return Timeline.of(stay[slot], slot, time, score, fresh)

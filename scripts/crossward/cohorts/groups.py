@@ -10,7 +10,7 @@ import polars as pl
 from crossward.cohorts.scored import Scored
 from crossward.ledger import NO_SCORES, Ledger
 from crossward.schemas import GROUP, UNRECORDED
-from crossward.stats.alerts import TICKS, Heard, Stays
+from crossward.stats.alerts import TICKS, Heard, Stays, one_clock
 
 AGE_BANDS = {50: "under 50", 65: "50 to 64", 80: "65 to 79", np.inf: "80 and over"}
 UNIT = "unit"
@@ -87,12 +87,13 @@ class Moves:
         self.cohort, self.units = cohort, moves["unit"].unique().sort().to_list()
         self._code = moves["unit"].rank("dense").to_numpy() - 1
         self._stay = moves["stay"].to_numpy()
-        self._clock = self._on_one_clock(self._stay, moves["time"].to_numpy())
+        self._first = np.searchsorted(self._stay, np.arange(len(stays)))
+        self._clock = one_clock(self._stay, moves["time"].to_numpy().clip(0))
 
     def at(self, stay: np.ndarray, time: np.ndarray) -> np.ndarray:
         """A move counts from its own time on; before the first, a patient is in the first unit."""
-        latest = np.searchsorted(self._clock, self._on_one_clock(stay, time), side="right") - 1
-        return self._code[np.maximum(latest, np.searchsorted(self._stay, stay))]
+        latest = np.searchsorted(self._clock, one_clock(stay, time), side="right") - 1
+        return self._code[np.maximum(latest, self._first[stay])]
 
     @cached_property
     def of_hours(self) -> np.ndarray:
@@ -120,11 +121,6 @@ class Moves:
             mask[cohort.timeline.stay[self.of_scores == code]] = True
             if (mask := mask | cohort.event & (self.of_onsets == code)).any():
                 yield Unit(f"{UNIT}={unit}", cohort, mask, self, code)
-
-    @staticmethod
-    def _on_one_clock(stay: np.ndarray, time: np.ndarray) -> np.ndarray:
-        span = 2**38  # ticks: years longer than any stay
-        return stay.astype(np.int64) * span + np.round(time.clip(0) * float(TICKS)).astype(np.int64)
 
 
 def partitions(cohort: Scored) -> dict[str, list[Group]]:

@@ -21,9 +21,9 @@ def small(count: float | None) -> bool:
     return 0 < (count or 0) < LEAST
 
 
-def to_hide(cells: Sequence[Counts]) -> set[int]:
+def to_hide(cells: Sequence[Counts], already: Iterable[int] = ()) -> set[int]:
     """The small cells of a partition, and the smallest others, until no sum gives one away."""
-    hidden = {index for index, counts in enumerate(cells) if any(map(small, counts))}
+    hidden = {index for index, counts in enumerate(cells) if any(map(small, counts))} | {*already}
     others = sorted(set(range(len(cells))) - hidden, key=lambda i: (0 in cells[i], cells[i]))
     for index in others if hidden else ():
         remainders = map(sum, zip(*(cells[i] for i in hidden), strict=True))

@@ -5,7 +5,7 @@ from collections.abc import Hashable
 
 from crossward.disclosure.cells import REVEALING, Counts, grouped, small, to_hide
 from crossward.ledger import LITTLE_DATA, Note, Row, Status
-from crossward.metrics import Shown
+from crossward.metrics import Metric, Shown
 from crossward.wording import FEW, LEAST, WITHHELD
 
 # Each of these analyses is on some of the admissions of those that it lists.
@@ -22,55 +22,68 @@ def mark(rows: list[Row]) -> None:
     for row in rows:
         if row["analysis"] == REMAINDER:
             row |= {"withheld": row.get("withheld", REVEALING), "no_events": True}
-    shares = [
-        r for r in rows if r["declared"].shown == Shown.AS_SHARE and r["estimate"] is not None
-    ]
-    for partition in grouped(
-        shares, lambda row: (_place(row, whole_column=True), *_kind(row))
-    ).values():
-        cells = [_split(row) for row in partition]
-        for index in to_hide(cells):
-            _bound(partition[index], *cells[index])
+    shares = [*filter(_is_share, rows)]
+    partitions = grouped(shares, lambda row: (_place(row, whole_column=True), *_kind(row))).values()
+    places = grouped(rows, lambda row: _place(row | {"x": None})).values()
+    for together in places:
+        _mark_parts(together)
+    more = True
+    while more:  # each one withheld may need another to be
+        for partition in partitions:
+            cells = [_split(row) for row in partition]
+            for index in to_hide(
+                cells, (i for i, row in enumerate(partition) if "withheld" in row)
+            ):
+                _bound(partition[index], *cells[index])
+        more = sum(map(_mark_neighbours, places)) > 0
     for curve in grouped(shares, _curve).values():
         _thin(curve)
-    for together in grouped(rows, _place).values():
-        _mark_neighbours(together)
 
 
-def _mark_neighbours(rows: list[Row]) -> None:
-    """Among the figures of one rule in one group, by what each metric declares."""
-    shares = {
-        _kind(row): row
-        for row in rows
-        if row["declared"].shown == Shown.AS_SHARE and row["estimate"] is not None
-    }
-
-    def beside(row: Row, metrics: tuple) -> list[Row]:
-        parts = {*PART_OF, REMAINDER}
-        alike = (
-            kind
-            for kind in shares
-            if kind[0] == row["analysis"] or not {kind[0], row["analysis"]} & parts
-        )
-        return [shares[kind] for kind in alike if kind[1] in metrics]
-
-    sizes = {row["analysis"]: row for row in rows if row["analysis"] in ("burden", "remedy")}
+def _mark_parts(rows: list[Row]) -> None:
+    """Among the figures of one rule in one group: a whole, less a part of it, gives the rest."""
+    sizes = {row["analysis"]: row for row in rows}
     for row in rows:
         for whole in (sizes[name] for name in PART_OF.get(row["analysis"], ()) if name in sizes):
             admissions, events = (whole[key] - row[key] for key in ("admissions", "events"))
             if any(map(small, (admissions, events, admissions - events))):
                 row.setdefault("withheld", REVEALING)
                 row |= {"no_events": True, "no_admissions": True}
-    for (analysis, metric), row in shares.items():
-        wholes = (shares.get((name, metric)) for name in PART_OF.get(analysis, ()))
-        for other in filter(None, (*wholes, *beside(row, metric.near))):
+
+
+def _mark_neighbours(rows: list[Row]) -> bool:
+    """By what each metric declares. It says whether any more were withheld."""
+    shares = {_kind(row): row for row in rows if _is_share(row) and row["x"] is None}
+    parts = {*PART_OF, REMAINDER}
+
+    def beside(row: Row, metrics: tuple[Metric, ...]) -> list[Row]:
+        """Of the same admissions."""
+        own = row["analysis"]
+        return [
+            share
+            for (analysis, metric), share in shares.items()
+            if metric in metrics and (analysis == own or not {analysis, own} & parts)
+        ]
+
+    def gives_away(row: Row) -> bool:
+        metric = row["declared"]
+        wholes = filter(
+            None, (shares.get((name, metric)) for name in PART_OF.get(row["analysis"], ()))
+        )
+        for other in (*wholes, *beside(row, metric.near)) if _is_share(row) else ():
             gaps = [abs(a - b) for a, b in zip(_split(row), _split(other), strict=True)]
-            # Two counts that are known to be equal give each other away, too.
             if any(map(small, gaps)) or ("withheld" in other and not gaps[0]):
-                row.setdefault("withheld", REVEALING)
-    for row in rows:
-        if any("withheld" in share for share in beside(row, row["declared"].reveals)):
-            row.setdefault("withheld", REVEALING)
+                return True
+        return any("withheld" in share for share in beside(row, metric.reveals))
+
+    found = [row for row in rows if "withheld" not in row and gives_away(row)]
+    for row in found:
+        row["withheld"] = REVEALING
+    return bool(found)
+
+
+def _is_share(row: Row) -> bool:
+    return row["declared"].shown == Shown.AS_SHARE and row["estimate"] is not None
 
 
 def _thin(curve: list[Row]) -> None:

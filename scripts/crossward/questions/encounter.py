@@ -44,6 +44,7 @@ SENSITIVITY = Measure(
     PERCENT,
     only_in=ANALYSIS,
     near=(measures.SENSITIVITY, measures.EARLY),
+    reveals=(measures.ONLY_EARLY,),
     value=lambda stay: stay.event & _positive(stay),
     per=lambda stay: stay.event,
 )

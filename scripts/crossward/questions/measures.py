@@ -62,21 +62,22 @@ EARLY = Measure(
     value=lambda stay: stay.too_early,
     per=lambda stay: stay.event,
 )
+ONLY_EARLY = Measure(
+    "only_early_share",
+    "Cases alerted only too early",
+    "Cases with such an alert and none in time, of all cases",
+    Shown.AS_SHARE,
+    PERCENT,
+    near=(EARLY,),
+    value=lambda stay: stay.too_early & ~stay.warned,
+    per=lambda stay: stay.event,
+)
 MEASURES = (
     FALSE_ALARMS,
     ALERT_RATE,
     SENSITIVITY,
     EARLY,
-    Measure(
-        "only_early_share",
-        "Cases alerted only too early",
-        "Cases with such an alert and none in time, of all cases",
-        Shown.AS_SHARE,
-        PERCENT,
-        near=(EARLY,),
-        value=lambda stay: stay.too_early & ~stay.warned,
-        per=lambda stay: stay.event,
-    ),
+    ONLY_EARLY,
     Measure(
         "alerted_per_case",
         "Admissions alerted per case warned",
@@ -153,8 +154,16 @@ def measures_at(place: Place) -> tuple[Measure, ...]:
 
 def ratios(stays: list[Stays], weights: np.ndarray, measures: list[Measure]) -> np.ndarray:
     """(rule, measure, draw), for some rules' stays in the same admissions. It is one product."""
-    counted = [[(own.value(stay), own.per(stay)) for own in measures if own.per] for stay in stays]
-    sums = total(np.array(counted, float).reshape(-1, len(weights)), weights)
+    counted = [
+        part(stay) for stay in stays for own in measures for part in (own.value, own.per) if part
+    ]
+    # Most denominators are the same under every rule, and are summed once.
+    first = [index % (2 * len(measures)) for index in range(len(counted))]
+    kept = [
+        first[i] if np.array_equal(own, counted[first[i]]) else i for i, own in enumerate(counted)
+    ]
+    distinct, place = np.unique(kept, return_inverse=True)
+    sums = total(np.array([counted[index] for index in distinct], float), weights)[place]
     return ratio(sums[::2], sums[1::2]).reshape(len(stays), -1, weights.shape[1])
 
 

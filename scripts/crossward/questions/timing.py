@@ -8,8 +8,8 @@ from crossward.cohorts.scored import Scored
 from crossward.config.alerts import Alerts
 from crossward.ledger import Ledger
 from crossward.metrics import PERCENT, Metric, Shown, rate
-from crossward.questions.encounter import untreated
-from crossward.questions.measures import SENSITIVITY, add_ratio
+from crossward.questions import encounter
+from crossward.questions.measures import EARLY, SENSITIVITY, add_ratio
 from crossward.scorers import Depth
 from crossward.stats.alerts import Stays, ticks
 from crossward.stats.weights import ratio, total
@@ -21,6 +21,7 @@ AHEAD = Metric(
     "Cases with an alert at least `x` hours before onset, however early, of all cases",
     Shown.AS_SHARE,
     PERCENT,
+    near=(SENSITIVITY, EARLY, encounter.SENSITIVITY),
 )
 AT_RANDOM = rate(
     "warned_ahead_at_random",
@@ -48,7 +49,9 @@ BEFORE_TREATMENT = rate(
 def run(ledger: Ledger, subject: Subject, *, alerts: Alerts) -> None:
     cohort, stay = subject.scored, subject.rule.stays(subject.scored, alerts)
     if subject.place.treated:
-        before = cohort.by_hour(cohort.timeline.by_hour(untreated(cohort), len(cohort.hour)))
+        before = cohort.by_hour(
+            cohort.timeline.by_hour(encounter.untreated(cohort), len(cohort.hour))
+        )
         draws = before.ranking().auroc(before.weights)
         ledger.on(cohort).add(BEFORE_TREATMENT, draws, basis=before.ranked_events)
     rows = subject.rule.rows(ledger, "frozen").under(analysis="timing").on(cohort)

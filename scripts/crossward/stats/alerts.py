@@ -8,6 +8,7 @@ import numpy as np
 from crossward.stats.weights import ratio, total
 
 HOURS_IN_100_DAYS = 2400
+STAY_BITS = 39  # of ticks: many years, which no stay and its mute can fill
 TICKS = 3_600_000  # in an hour. Times are compared in whole ticks, so that a boundary is exact
 
 
@@ -19,11 +20,23 @@ class Timeline(NamedTuple):
     time: np.ndarray  # in hours from the start of the stay
     score: np.ndarray
     fresh: np.ndarray  # false where an earlier score only still stands
+    clock: np.ndarray  # from `one_clock`, kept because every threshold needs it
+
+    @classmethod
+    def of(
+        cls,
+        stay: np.ndarray,
+        slot: np.ndarray,
+        time: np.ndarray,
+        score: np.ndarray,
+        fresh: np.ndarray,
+    ) -> "Timeline":
+        return cls(stay, slot, time, score, fresh, one_clock(stay, time))
 
     @classmethod
     def hourly(cls, stay: np.ndarray, hour: np.ndarray, score: np.ndarray) -> "Timeline":
         slot = np.flatnonzero(~np.isnan(score))
-        return cls(stay[slot], slot, hour[slot] * 1.0, score[slot], np.ones(len(slot), bool))
+        return cls.of(stay[slot], slot, hour[slot] * 1.0, score[slot], np.ones(len(slot), bool))
 
     def take(self, rows: np.ndarray) -> "Timeline":
         return Timeline(*(values[rows] for values in self))
@@ -32,47 +45,50 @@ class Timeline(NamedTuple):
         """The lowest of each score and those just before it; -inf while a stay has too few."""
         if consecutive == 1:
             return self.score
-        score, stay = self.score[self.fresh], self.stay[self.fresh]
+        fresh = slice(None) if self.fresh.all() else self.fresh
+        score, stay = self.score[fresh], self.stay[fresh]
         lowest = score.copy()
         for back in range(1, min(consecutive, len(score) + 1)):
             earlier = np.where(stay[back:] == stay[:-back], score[:-back], -np.inf)
             np.minimum(lowest[back:], earlier, out=lowest[back:])
             lowest[back - 1] = -np.inf
-        return np.append(-np.inf, lowest)[self.fresh.cumsum()]
+        return lowest if len(lowest) == len(self.score) else lowest[self.fresh.cumsum() - 1]
 
     def by_hour(self, values: np.ndarray, hours: int) -> np.ndarray:
         """Each hour's highest; NaN where it has none."""
         highest = np.full(hours, np.nan)
-        np.fmax.at(highest, self.slot, values)
+        starts = np.flatnonzero(np.diff(self.slot, prepend=-1))
+        highest[self.slot[starts]] = np.fmax.reduceat(values, starts)
         return highest
 
 
 def ticks(hours: np.ndarray | float) -> np.ndarray:
     """As floats, which hold them exactly and can be NaN."""
-    return np.round(np.multiply(hours, TICKS))
+    return np.round(np.multiply(hours, float(TICKS)))
+
+
+def one_clock(stay: np.ndarray, time: np.ndarray) -> np.ndarray:
+    """Ticks that rise through a stay, and then on into the next."""
+    return (
+        (stay.astype(np.int64) << STAY_BITS) + ticks(time).astype(np.int64) + 2 ** (STAY_BITS - 2)
+    )
 
 
 def sounded(timeline: Timeline, holds: np.ndarray, mute: float) -> np.ndarray:
     """The rows at which an alert sounds: over `mute` hours after the last, and one an hour."""
     rows = np.flatnonzero(holds)
-    slot = timeline.slot[rows]
     if not mute or not len(rows):
-        return rows[np.diff(slot, prepend=-1) != 0]
-    stay, time, quiet = (
-        timeline.stay[rows].astype(np.int64),
-        ticks(timeline.time[rows]),
-        ticks(mute),
-    )
-    clock = stay * int(np.ptp(time) + quiet + 1) + (time - time.min()).astype(np.int64)
-    heard, stays = np.zeros(len(rows), bool), np.append(stay, -1)
-    current = np.flatnonzero(np.diff(stay, prepend=-1))
+        return rows[np.diff(timeline.slot[rows], prepend=-1) != 0]
+    clock, heard = np.append(timeline.clock[rows], np.iinfo(np.int64).max), []
+    slot = timeline.slot[rows] if mute < 1 else None
+    current = np.flatnonzero(np.diff(clock[:-1] >> STAY_BITS, prepend=-1))
     while len(current):  # every stay steps to its next alert at once
-        heard[current] = True
-        following = np.searchsorted(clock, clock[current] + int(quiet), side="right")
-        if mute < 1:
+        heard.append(current)
+        following = np.searchsorted(clock, clock[current] + int(ticks(mute)), side="right")
+        if slot is not None:
             following = np.maximum(following, np.searchsorted(slot, slot[current], side="right"))
-        current = following[stays[following] == stay[current]]
-    return rows[heard]
+        current = following[clock[following] >> STAY_BITS == clock[current] >> STAY_BITS]
+    return rows[np.sort(np.concatenate(heard))]
 
 
 class Heard(NamedTuple):

@@ -141,4 +141,4 @@ def _distribution(audit: Audit, cohorts: list[str], metric: str) -> Spec | None:
         for name, bins in _lines(audit, cohorts, "score_distribution", metric).items()
     }
     axes = "Score", f"{HOURS[metric]} at this score or {terms.side(audit)}"
-    return charts.curves(audit.title, axes, lines, forms=("~g", "~%"))
+    return charts.curves(audit.title, axes, lines, forms=("~f", "~%"))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import accumulate
+from itertools import pairwise
 
 from crossward import wording
 from crossward.compare import findings
@@ -48,12 +48,13 @@ def tiers(audits: Iterable[Audit]) -> Iterator[tuple[Audit, str, Row, str]]:
             yield audit, cohort, row | {"At": f"{row['At']}{tier}"}, policy
 
 
-def by_the_end_of(bins: list[Value], last: float) -> list[Value]:
-    """A histogram as running totals, since suppression can leave bins of unlike widths."""
-    totals = accumulate(value.estimate or 0 for value in bins)
-    ends = [*(value.x for value in bins[1:]), last]
+def per_unit_of(bins: list[Value], last: float) -> list[Value]:
+    """Each bin's share over its width, at its middle: suppression can join bins."""
+    edges = [*(value.x or 0 for value in bins), last]
     return [
-        replace(v, estimate=sum_, x=x) for v, sum_, x in zip(bins, totals, ends, strict=False) if v
+        replace(value, estimate=(value.number or 0) / (end - start), x=(start + end) / 2)
+        for value, (start, end) in zip(bins, pairwise(edges), strict=True)
+        if value
     ]
 
 

@@ -55,7 +55,8 @@ def build(results: Results) -> Section:
                 "Ahead of the staff",
                 "A case is warned before staff acted if an alert in time came before treatment, or "
                 "if it was never treated. Every case stays in the count. Scores can react to "
-                "treatment, so the AUROCs here use only those from before it.",
+                "treatment, so the AUROCs here use only those from before it; by stay, one "
+                "that was treated before its first score ranks lowest.",
                 "alerts",
                 moves,
                 list(_treatment(audits)),
@@ -98,7 +99,7 @@ def _curve(audit: Audit, cohorts: list[str]) -> Spec | None:
         audit.title,
         ("Hours before onset", "Cases alerted by then"),
         {name: own.each("warned_ahead") for name, own in rows.items()},
-        forms=("~g", "~%"),
+        forms=("~f", "~%"),
         baselines={
             name: [(v.x or 0, v.number or 0) for v in own.each("warned_ahead_at_random") if v]
             for name, own in rows.items()

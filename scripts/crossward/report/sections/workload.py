@@ -33,21 +33,20 @@ def build(results: Results) -> Section:
             Figure(
                 "hour_of_day",
                 "When in the day the alerts sound",
-                "The share of alerts that sound by each hour of the day. A steep stretch is a busy "
-                "time; the dashed line is an even spread.",
+                "The share of alerts that sound in each hour. The upper dashed line is even.",
                 moves,
                 [
                     charts.curves(
                         audit.title,
-                        ("Hour of the day", "Alerts so far"),
+                        ("Hour of the day", "Share of alerts"),
                         {
-                            audit.move.label(name): common.by_the_end_of(
+                            audit.move.label(name): common.per_unit_of(
                                 audit.at(name, "hour_of_day").each("alerts_by_hour_of_day"), 24
                             )
                             for name in batch
                         },
-                        forms=("~g", "~%"),
-                        guides=[[(0, 0), (24, 1)]],
+                        forms=("~f", "~%"),
+                        guides=[[(0, 1 / 24), (24, 1 / 24)], [(0, 0), (24, 0)]],
                     )
                     for audit in audits
                     for batch in common.batches(audit.move)
