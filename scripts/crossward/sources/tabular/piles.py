@@ -27,7 +27,8 @@ def find(key: str, times: pl.DataFrame, stays: pl.DataFrame, rows: pl.Series) ->
             gaps = (times["value"] - times[EDGES[key]]).to_numpy() / HOUR
             piled = _beyond_chance(clock, suspect, None, 1e-3) and _belied_by_rows(gaps, here)
         elif midnight:
-            piled = _beyond_chance(clock, suspect, rows, 1e-3) and (not in_step or len(found) > 6)
+            set_times = in_step and 1 < len(found) <= 6
+            piled = not set_times and _beyond_chance(clock, suspect, rows, 1e-3)
         else:  # doses are due at set times, and stays that start together have onsets together
             usual = key == "treated" or in_step or here.mean() < 0.1 or _is_peak(clock, suspect)
             piled = not usual and _beyond_chance(clock, suspect, rows, 1e-6)

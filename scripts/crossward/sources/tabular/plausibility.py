@@ -207,9 +207,9 @@ def refuse_odd_stays(stays: pl.DataFrame, tables: list[Table], flow: Flow) -> No
         )
 
     joined = gaps.filter(~bounded, pl.col("gap") > 12 * step)
+    whole = float(stays["span"].cast(pl.Float64).sum()) or 1
     days, weeks = (
-        joined.filter(pl.col("gap") > least)["gap"].cast(pl.Float64).sum()
-        / (stays["span"].cast(pl.Float64).sum() or 1)
+        float(joined.filter(pl.col("gap") > least)["gap"].cast(pl.Float64).sum()) / whole
         for least in (LONG_GAP, WEEKS)
     )
     many = days > 0.35 or weeks > 0.05  # a return to the unit within one stay is usual
@@ -258,7 +258,7 @@ def refuse_short_outcomes(stays: pl.DataFrame, home: Home, flow: Flow) -> None:
         if stays.select(weeks).item() < WEEKS or _none_among(count, stays) > UNLIKELY:
             continue
         nearest = stays.sort(bare, "start", descending=[True, key == "until"]).head(2 * count)
-        if _none_among(count, nearest) > UNLIKELY / 10:
+        if _none_among(count, nearest) > UNLIKELY:
             flow.caution(
                 f"The data has weeks of stays {side} every event, more than a steady rate "
                 f"explains. If outcomes were not recorded then, set the site's `{key}`."

@@ -157,9 +157,8 @@ class Stays:
                 )
         self._leave_out(ON_ARRIVAL, ONSET <= pl.col("arrival"), cases=True)
         self._set(unseen=before.fill_null(False) | FIRST_ROW.is_null())
-        self._note(
-            "events before the first row, counted as missed", pl.col("unseen") & ONSET.is_not_null()
-        )
+        missed = pl.col("unseen") & (ONSET <= EARLIEST.fill_null(ONSET))
+        self._note("events before the first row, counted as missed", missed)
         run_up = pl.when("unseen").then(ONSET - self._run_up * HOUR)
         self._set(start=pl.coalesce("arrival", run_up, FIRST_ROW, DISCHARGED - HOUR, EARLIEST, 0))
         if since := self._site.since:
@@ -192,7 +191,7 @@ class Stays:
         silent = (
             ONSET.is_not_null()
             & ~pl.col("unseen")
-            & (pl.min_horizontal(END, ONSET) > LAST_ROW + HOUR)
+            & (pl.min_horizontal(END, ONSET) > LATEST + HOUR)
         )
         self._note("events whose rows stop before onset; the hours between count as silent", silent)
         if self.frame.filter("kept", silent, DISCHARGED.is_null(), END > LAST_ROW + NEAR).height:
