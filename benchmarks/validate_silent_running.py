@@ -54,6 +54,7 @@ def trials(runs: int, admissions: int = 60_000) -> pl.DataFrame:
         before = audited(chosen_from(whole, first, RESAMPLES, rng), rule)
         if judge(limits, before) == INCONCLUSIVE:
             asked = silent_running(before, limits, None)
+            assert asked
             more = rng.integers(admissions, size=round(asked["events"] / whole.event.mean()))
             after = audited(chosen_from(whole, np.append(first, more), RESAMPLES, rng), rule)
             rows.append(

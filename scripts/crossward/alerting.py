@@ -52,7 +52,9 @@ class Rule:
 
     def levelled(self, cohort: Scored) -> tuple["Rule", Scored]:
         """A rule and hourly scores that hold in the same hours, however the cohort is then cut."""
-        return replace(self, consecutive=1), cohort.by_hour(self.levels(cohort))
+        levels = self.levels(cohort)
+        short_run = np.isnan(levels) & ~np.isnan(cohort.score)  # scored, but it cannot hold
+        return replace(self, consecutive=1), cohort.by_hour(np.where(short_run, -np.inf, levels))
 
     def sounded(self, scores: Scored | Timeline) -> Timeline:
         """The scores at which an alert is heard."""

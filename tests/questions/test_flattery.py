@@ -181,3 +181,33 @@ def test_five_hundred_units_are_pooled_for_case_mix():
     balanced = table.filter(pl.col("metric").str.starts_with("smd_before"))["metric"].to_list()
     assert balanced == ["smd_before:age", "smd_before:unit u499"]
     assert table["subgroup"].unique().str.starts_with("unit=").sum() == 500
+
+
+def test_a_rule_that_can_never_hold_fails_its_limits():
+    rows = hospital(1).with_columns(risk=pl.when(pl.col("time") == 20).then(9.0))
+    found = shared(rows, alerts={"consecutive": 2}, limits={"min_sensitivity": 0.5})
+    assert (found.verdicts[0]["verdict"], value(found, "burden", "sensitivity")) == ("not met", 0)
+
+
+def test_no_model_beats_one_that_has_no_scores_and_each_memo_says_which_is_better():
+    rows = hospital(1).with_columns(none=pl.lit(None, pl.Float64), noise=pl.col("risk").shuffle(0))
+    models = {name: VENDOR | {"column": name} for name in ("risk", "none", "noise")}
+    first, _, last = (memo.answers for memo in memos(Results(shared(rows, models=models))))
+    assert first["Other models"] == "At an equal alert rate, it is better than noise."
+    assert last["Other models"] == "At an equal alert rate, it is worse than risk."
+
+
+def test_waiting_is_not_advised_where_the_source_gave_no_threshold():
+    frames = {"north": hospital(1, stays=20), "south": hospital(2)}
+    (verdict,) = shared(
+        frames, VENDOR | {"threshold": None}, limits={"min_sensitivity": 0.5}
+    ).verdicts
+    assert (verdict["verdict"], verdict["silent_running"]) == ("too little data", None)
+
+
+def test_the_first_screen_gives_the_load_of_each_tier():
+    found = shared(hospital(1), VENDOR | {"tiers": {"watch": 3}})
+    daily = found.estimates.filter(metric="ward_alerts_per_day", policy="tier=watch")[
+        "estimate"
+    ].item()
+    assert daily > 300 and f"The watch tier sounds {daily:.1f} times a day" in said(found)

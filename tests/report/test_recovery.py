@@ -29,6 +29,12 @@ def hospital(seed, count, *, rare=0):
         age=pl.when(number == 5).then(97),
         HR=pl.when(number == 7).then(181.0),
         risk=pl.when(number % 37 != 1).then("risk"),
+    ).with_columns(  # a few cases are alerted only too early
+        risk=pl.when((number % 41 == 2) & (pl.col("at") == pl.col("at").min().over("csn")))
+        .then(9)
+        .when(number % 41 == 2)
+        .then(0)
+        .otherwise("risk")
     )
 
 
@@ -47,6 +53,7 @@ def run(request, tmp_path_factory):
         "sites": {name: {"path": name} for name in frames},
         "columns": COLUMNS | {"sex": "sex", "age": "age", "channels": ["HR"]},
         "models": {"vendor": {"kind": "given", "column": "risk", "threshold": 6 + seed % 2}},
+        "alerts": {"tiers": {"team": 8, "same": 7}},
         "boundaries": {"move": {"source": "north", "target": "south"}},
         "limits": {"min_sensitivity": 0.7},
     }
@@ -99,6 +106,9 @@ def small_remainders(found):
         )
         if of_the_rest or inside or on_a_curve or by_any_alert:
             yield from ((part, n) for n in np.subtract(found[whole], found[part]) if n in SMALL)
+    for key, pair in found.items():
+        if main := (key[2] or "").startswith("tier=") and found.get((*key[:2], "frozen", *key[3:])):
+            yield from ((key, n) for n in np.abs(np.subtract(main, pair)) if n in SMALL)
     for key, pair in found.items():  # a whole cohort, less the groups that are shown
         for column in ("unit", "sex") if key[3] == "all" else ():
             shown = [
@@ -135,6 +145,24 @@ def test_the_table_by_stay_is_whole_or_gives_no_cell_away(run):
     )
     shown = set(shared.filter(**keys).drop_nulls("estimate")["metric"])
     assert not (has_small and shown & {"ppv", "npv", "number_needed_to_evaluate"})
+
+
+def test_the_stays_alerted_less_those_that_are_shown_give_no_small_count(run):
+    def left_over(table):
+        keys = {"analysis": "burden", "policy": "frozen", "versus": None}
+        rows = table.filter(pl.col(key).eq_missing(value) for key, value in keys.items())
+        for own in rows.drop_nulls("events").partition_by("model", "cohort", "subgroup"):
+            value, (stays, cases) = (
+                dict(own["metric", "estimate"].rows()),
+                own["admissions", "events"].row(0),
+            )
+            known = [
+                value[name] for name in ("sensitivity", "false_alarm_share", "alerted_per_case")
+            ]
+            if None not in known:
+                yield round(known[0] * cases * (known[2] - 1) - known[1] * (stays - cases))
+
+    assert not set(left_over(run[1])) & set(SMALL)
 
 
 def test_a_standardised_difference_does_not_give_a_small_unit(run):

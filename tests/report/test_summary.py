@@ -137,3 +137,11 @@ def test_too_little_data_is_never_a_figure(audit, export):
     assert row["estimate"].item() is not None
     assert str(cell(Estimates(row.to_dicts()).one("auroc"))) == "too little data"
     assert memo(shared).headline == "Too little data to judge" and not memo(shared).tiles
+
+
+def test_the_report_says_where_a_library_is_not_the_one_behind_the_published_figures(shifted):
+    def page(**versions):
+        return compose(Results(replace(shifted, record={"versions": versions})))[0]
+
+    assert "xgboost 3.4.0 in place of 3.2.0" in page(xgboost="3.4.0")
+    assert "in place of 3" not in page(xgboost="3.2.0", altair="9")

@@ -45,8 +45,10 @@ def thresholds(rows: Estimates, limits: Limits) -> Row | None:
     }
 
 
-def silent_running(rows: Estimates, limits: Limits, events_a_week: float | None) -> Row:
+def silent_running(rows: Estimates, limits: Limits, events_a_week: float | None) -> Row | None:
     """More events, judged together with those so far, that give a decision with a stated chance."""
+    if rows.one("utility").estimate is None and (rows.one("utility").events or 0) > 1:
+        return None  # it lacks a threshold or scores, which waiting will not bring
     events, chance = rows.one("utility").events or 0, None
     more = ENOUGH_EVENTS - events
     if more <= 0:

@@ -29,7 +29,7 @@ def match(
         if ours is None or theirs is None:
             continue
         counts = {key: fewer[key] for key in ("admissions", "events")}
-        view = between(ledger, first, first, second["model"]).under(analysis="matched", **counts)
+        view = between(ledger, first, second, second["model"]).under(analysis="matched", **counts)
         (rate, warned), (rates, warns) = ours[0], theirs[1:].transpose(1, 0, 2)
         for metric, draws, lacking in (
             (AT_EQUAL_RATE, warned - reached(rates, warns, rate, level_off=True), "undefined"),

@@ -27,6 +27,8 @@ def mark(rows: list[Row]) -> None:
     places = grouped(rows, lambda row: _place(row | {"x": None})).values()
     for together in places:
         _mark_parts(together)
+    for curve in grouped(shares, _curve).values():
+        _thin(curve)
     more = True
     while more:  # each one withheld may need another to be
         for partition in partitions:
@@ -36,8 +38,6 @@ def mark(rows: list[Row]) -> None:
             ):
                 _bound(partition[index], *cells[index])
         more = sum(map(_mark_neighbours, places)) > 0
-    for curve in grouped(shares, _curve).values():
-        _thin(curve)
 
 
 def _mark_parts(rows: list[Row]) -> None:
@@ -89,7 +89,7 @@ def _is_share(row: Row) -> bool:
 def _thin(curve: list[Row]) -> None:
     """No two points that are shown differ by a few admissions."""
     shown: list[int] = []
-    for row in sorted(curve, key=lambda row: not row.get("frozen")):
+    for row in sorted(curve, key=lambda row: not (row.get("frozen") or row["policy"] == "frozen")):
         count = _split(row)[0]
         if any(small(abs(count - other)) for other in shown):
             row.setdefault("withheld", REVEALING)
@@ -127,4 +127,8 @@ def _place(row: Row, *, whole_column: bool = False) -> Hashable:
 
 
 def _curve(row: Row) -> Hashable:
-    return None if row["x"] is None else (row["model"], row["cohort"], *_kind(row))
+    """A rule's tiers are points of a curve too."""
+    of_tiers = row["analysis"] in ("burden", "encounter")
+    if row["x"] is None and not of_tiers:
+        return None
+    return row["model"], row["cohort"], row["subgroup"], *_kind(row)

@@ -10,18 +10,14 @@ from crossward.config.alerts import Alerts
 from crossward.ledger import Ledger, Note
 from crossward.metrics import PERCENT, Metric, Shown, rate
 from crossward.questions import measures
-from crossward.questions.measures import Measure
+from crossward.questions.measures import FOUND, Measure
 from crossward.scorers import Depth
-from crossward.stats.alerts import Stays, ticks
+from crossward.stats.alerts import ticks
 from crossward.stats.ranking import Ranking
 from crossward.stats.weights import at_or_above, ratio, total
 
 ANALYSIS = "encounter"
 AIMS = (60, 90)  # percent of cases
-
-
-def _positive(stay: Stays) -> np.ndarray:
-    return stay.forecasts > 0
 
 
 AUROC = rate(
@@ -36,29 +32,17 @@ BEFORE_TREATMENT = rate(
     "The same, on each stay's scores from before `treated`",
     only_in=ANALYSIS,
 )
-SENSITIVITY = Measure(
-    "sensitivity",
-    "Sensitivity, by stay",
-    "Cases with an alert at any time before onset, of all cases",
-    Shown.AS_SHARE,
-    PERCENT,
-    only_in=ANALYSIS,
-    near=(measures.SENSITIVITY, measures.EARLY),
-    reveals=(measures.ONLY_EARLY,),
-    value=lambda stay: stay.event & _positive(stay),
-    per=lambda stay: stay.event,
-)
 SPECIFICITY = Measure(
     "specificity",
     "Specificity, by stay",
     "Stays without an event that get no alert, of all such stays",
     Shown.AS_SHARE,
     PERCENT,
-    value=lambda stay: stay.other & ~_positive(stay),
+    value=lambda stay: stay.other & ~stay.flagged,
     per=lambda stay: stay.other,
 )
 TABLE = (
-    SENSITIVITY,
+    FOUND,
     SPECIFICITY,
     Measure(
         "ppv",
@@ -66,9 +50,9 @@ TABLE = (
         "Cases, of the stays with an alert before any onset",
         Shown.AS_SHARE,
         PERCENT,
-        reveals=(SENSITIVITY, SPECIFICITY),
-        value=SENSITIVITY.value,
-        per=_positive,
+        reveals=(FOUND, SPECIFICITY),
+        value=FOUND.value,
+        per=lambda stay: stay.flagged,
     ),
     Measure(
         "npv",
@@ -76,9 +60,9 @@ TABLE = (
         "Stays without an event, of the stays with no alert before any onset",
         Shown.AS_SHARE,
         PERCENT,
-        reveals=(SENSITIVITY, SPECIFICITY),
+        reveals=(FOUND, SPECIFICITY),
         value=SPECIFICITY.value,
-        per=lambda stay: ~_positive(stay),
+        per=lambda stay: ~stay.flagged,
     ),
     Measure(
         "number_needed_to_evaluate",
@@ -86,9 +70,9 @@ TABLE = (
         "The number needed to evaluate, by stay: 1 / `ppv`",
         Shown.AS_RATE,
         ",.1f",
-        reveals=(SENSITIVITY, SPECIFICITY),
-        value=_positive,
-        per=SENSITIVITY.value,
+        reveals=(FOUND, SPECIFICITY),
+        value=lambda stay: stay.flagged,
+        per=FOUND.value,
     ),
 )
 THRESHOLDS = tuple(

@@ -16,12 +16,14 @@ AT_EQUAL_RATE = rate(
     "More cases warned, at an equal alert rate",
     "Cases warned, less the share that `versus` warns when it is set to alert as often",
     "+.1%",
+    of=SENSITIVITY,
 )
 AT_EQUAL_SENSITIVITY = rate(
     "alerts_at_equal_sensitivity",
     "More alerts, at equal cases warned",
     "Alerts per 100 patient-days, less those that `versus` needs to warn as many cases",
     "+,.1f",
+    of=ALERT_RATE,
 )
 
 

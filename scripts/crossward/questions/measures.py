@@ -72,6 +72,19 @@ ONLY_EARLY = Measure(
     value=lambda stay: stay.too_early & ~stay.warned,
     per=lambda stay: stay.event,
 )
+FOUND = Measure(
+    "sensitivity",
+    "Sensitivity, by stay",
+    "Cases with an alert at any time before onset, of all cases",
+    Shown.AS_SHARE,
+    PERCENT,
+    only_in="encounter",
+    near=(SENSITIVITY, EARLY),
+    reveals=(ONLY_EARLY,),
+    value=lambda stay: stay.event & stay.flagged,
+    per=lambda stay: stay.event,
+)
+ALERTED = (SENSITIVITY, FALSE_ALARMS, ONLY_EARLY, FOUND)  # together, the stays that were alerted
 MEASURES = (
     FALSE_ALARMS,
     ALERT_RATE,
@@ -84,7 +97,7 @@ MEASURES = (
         "Admissions with any alert, per case warned in time",
         Shown.AS_RATE,
         ",.1f",
-        reveals=(SENSITIVITY, FALSE_ALARMS),
+        reveals=ALERTED,
         value=lambda stay: stay.alerted,
         per=lambda stay: stay.warned,
     ),

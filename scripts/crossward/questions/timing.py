@@ -9,7 +9,7 @@ from crossward.config.alerts import Alerts
 from crossward.ledger import Ledger
 from crossward.metrics import PERCENT, Metric, Shown, rate
 from crossward.questions import encounter
-from crossward.questions.measures import EARLY, SENSITIVITY, add_ratio
+from crossward.questions.measures import EARLY, FOUND, SENSITIVITY, add_ratio
 from crossward.scorers import Depth
 from crossward.stats.alerts import Stays, ticks
 from crossward.stats.weights import ratio, total
@@ -21,7 +21,7 @@ AHEAD = Metric(
     "Cases with an alert at least `x` hours before onset, however early, of all cases",
     Shown.AS_SHARE,
     PERCENT,
-    near=(SENSITIVITY, EARLY, encounter.SENSITIVITY),
+    near=(SENSITIVITY, EARLY, FOUND),
 )
 AT_RANDOM = rate(
     "warned_ahead_at_random",

@@ -10,7 +10,7 @@ from crossward.config.alerts import Alerts
 from crossward.config.base import Section
 from crossward.ledger import Ledger
 from crossward.metrics import PERCENT, Metric, Shown, rate
-from crossward.questions.measures import FALSE_ALARMS, SENSITIVITY, add_ratio
+from crossward.questions.measures import ALERTED, add_ratio
 from crossward.scorers import Depth
 from crossward.stats.alerts import TICKS, Stays, ticks
 from crossward.stats.weights import ratio, total
@@ -34,7 +34,7 @@ REPEATS = rate(
     "Alerts that are repeats",
     "Alerts that are not the stay's first (in a unit, its first there), of all alerts",
     PERCENT,
-    reveals=(SENSITIVITY, FALSE_ALARMS),
+    reveals=ALERTED,
 )
 BY_HOUR = Metric(
     "alerts_by_hour_of_day",

@@ -123,6 +123,11 @@ class Stays:
     def alerted(self) -> np.ndarray:
         return self.alerts > 0
 
+    @property
+    def flagged(self) -> np.ndarray:
+        """Alerted before any onset."""
+        return self.forecasts > 0
+
     def where(self, mask: np.ndarray) -> "Stays":
         return Stays(*(getattr(self, each.name)[mask] for each in fields(self)))
 

@@ -49,7 +49,7 @@ def best_threshold(score: np.ndarray, gain: np.ndarray) -> float:
 
 def candidates(score: np.ndarray, most: int) -> np.ndarray:
     """Ascending thresholds spread over the scores, denser among the high ones where alerts are."""
-    score = np.sort(score[~np.isnan(score)])
+    score = np.sort(score[np.isfinite(score)])
     distinct = score[np.diff(score, append=np.inf) != 0]
     if len(distinct) > most:
         alerting = np.linspace(1, 0, most) ** 3

@@ -68,6 +68,13 @@ def answers(results: Results, audit: Audit, verdict: dict) -> dict[str, str]:
         for other, rows in audit.at(verdict["cohort"], "matched").by("versus").items()
         if (side := better(rows.one(AT_EQUAL_RATE.name))) is not None
     ]
+    # Each pair is compared once, at the alert rate of the model that the config lists first.
+    theirs = audit.move.rows.where(analysis="matched", cohort=verdict["cohort"], versus=audit.name)
+    compared += [
+        f"{BETTER[-side]} {results.model_label(other)}"
+        for other, rows in theirs.by("model").items()
+        if (side := better(rows.one(AT_EQUAL_RATE.name))) is not None
+    ]
     level = f"At an equal alert rate, it is {'; '.join(compared)}." if compared else ""
     return {"Go-live": " ".join(said), "Other models": level}
 

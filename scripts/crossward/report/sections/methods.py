@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from crossward.config.boundaries import Boundary, Cohort
 from crossward.ledger import ENOUGH_EVENTS
+from crossward.replication.versions import differing
 from crossward.report import terms
 from crossward.report.blocks import Facts, Row, Section, Table, section
 from crossward.report.lookup import Results
@@ -37,7 +38,7 @@ def build(results: Results) -> Section:
             Facts(
                 "Definitions", _definitions(results) | (_alerts(results) if results.audits else {})
             ),
-            Facts("Uncertainty and sharing", _statistics(results)),
+            Facts("Uncertainty and sharing", _statistics(results) | _libraries(results)),
             Table(
                 "leakage",
                 "What a leak would have added",
@@ -154,6 +155,13 @@ def _statistics(results: Results) -> dict[str, str]:
             "no count is suppressed."
         ),
     }
+
+
+def _libraries(results: Results) -> dict[str, str]:
+    other = differing(results.shared.record["versions"])
+    names = listed(f"{name} {used} in place of {usual}" for name, (used, usual) in other.items())
+    said = f"This run used {names}, so it may not give Crossward’s published figures to the digit."
+    return {"Libraries": said} if other else {}
 
 
 def _from_onset(time: float) -> str:

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 
+from crossward.ledger import TIER
 from crossward.questions.workload import AS_IT_WAS, IN_A_WARD, REPEATS
 from crossward.report import charts
 from crossward.report.blocks import Figure, Row, Section, Table, section
 from crossward.report.lookup import Audit, Results
 from crossward.report.sections import common
-from crossward.wording import bare
+from crossward.wording import bare, hours
 
 ORDER = 56
 
@@ -63,12 +64,17 @@ def answers(results: Results, audit: Audit, verdict: dict) -> dict[str, str]:
     )
     day, shift = (load.one(own.name) for own in IN_A_WARD)
     repeats, right = load.one(REPEATS.name), burden.one("alert_ppv")
+    window = hours(results.config.alerts.window)
     ward = f"A ward of {_beds(results)} beds"
     said = {
         f"{ward} hears {bare(day)} alerts a day, or {bare(shift)} a shift.": day,
         f"Repeats: {bare(repeats, '.0%')}.": repeats,
-        f"Followed in time by {results.outcome}: {bare(right, '.0%')}.": right,
+        f"Followed by {results.outcome} within {window}: {bare(right, '.0%')}.": right,
     }
+    for name in audit.ringing.tiers:
+        own = audit.at(verdict["cohort"], "workload", policy=TIER + name).one(IN_A_WARD[0].name)
+        tier = f"The {name.replace('_', ' ')} tier"
+        said[f"{tier} sounds {bare(own)} times a day there; no limit counts those."] = own
     return {"Workload": " ".join(words for words, value in said.items() if value)}
 
 
