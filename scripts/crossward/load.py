@@ -8,6 +8,7 @@ from pydantic import ValidationError
 
 from crossward.catalogue import FullConfig
 from crossward.config.file import read
+from crossward.config.inputs import introduced
 from crossward.config.study import Config
 from crossward.errors import InputError
 from crossward.paths import DEMO, DOWNLOADS
@@ -60,7 +61,7 @@ def validated(raw: Mapping[str, Any], where: str, folder: Path = Path()) -> Conf
             if unplaced and not Path(sites[name].files()[0]).exists():
                 archive = DOWNLOADS / f"{site.path}.zip"
                 sites[name] = sites[name].model_copy(update={"path": str(archive)})
-        return FullConfig.model_validate(dict(config) | {"sites": sites})
+        return FullConfig.model_validate(dict(config) | {"sites": introduced(sites)})
     except ValidationError as error:
         problems = [_worded(problem) for problem in error.errors()[:MOST_PROBLEMS]]
         raise InputError("\n".join(f"{where}: {problem}" for problem in problems)) from None

@@ -33,7 +33,8 @@ ADMISSIONS = pl.Schema(
 HOURS = pl.Schema({"admission": pl.UInt32, "hour": pl.Int32})
 
 # Each given score that counts, at its own time, sorted by column, admission and time.
-# The highest of those in an hour is that hour's `score:<column>`.
+# The highest of those in an hour is that hour's `score:<column>`. Those of a further table may lie
+# outside the stay's hours, even before hour 0; they add hours for their own model alone.
 GIVEN_SCORES = pl.Schema(
     {"admission": pl.UInt32, "column": pl.String, "time": pl.Float64, "score": pl.Float64}
 )

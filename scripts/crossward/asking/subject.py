@@ -71,8 +71,9 @@ class Subject:
             return Scored.of(cohort, files[0].select(scorer.key).collect().to_series().to_numpy())
         if scorer.column:
             rows = cohort.table("scores").filter(column=scorer.column).drop("column").collect()
+            hours = cohort.hours_of(rows)
             return Scored.of(
-                cohort, given.timeline(cohort.hours, rows, scorer.sign, scorer.valid_for)
+                cohort, given.timeline(hours, rows, scorer.sign, scorer.valid_for), hours
             )
         table = pl.concat(files) if files else cohort.table("hours").select("hour")
         score = table.collect().to_series().cast(pl.Float64).to_numpy()

@@ -6,6 +6,23 @@ import polars as pl
 from crossward.stats.alerts import TICKS, Timeline, ticks
 
 
+def own_hours(hours: pl.DataFrame, scores: pl.DataFrame, onsets: pl.DataFrame) -> pl.DataFrame:
+    """A site's hours, widened to a model's scores. The hour of an onset needs one of them."""
+    hour = ((pl.col("time") * TICKS).round() / TICKS).ceil().cast(pl.Int32)
+    hours = hours.with_columns(opens=pl.col("admission").is_first_distinct())
+    shared = hours.join(onsets, "admission", "left").filter(
+        pl.col("opens") | (pl.col("hour") < pl.col("onset")).fill_null(True)
+    )
+    return (
+        pl.concat([shared.select("admission", "hour"), scores.select("admission", hour=hour)])
+        .group_by("admission")
+        .agg(first=pl.min("hour"), last=pl.max("hour"))
+        .sort("admission")
+        .select("admission", hour=pl.int_ranges("first", pl.col("last") + 1, dtype=pl.Int32))
+        .explode("hour", empty_as_null=False)
+    )
+
+
 def timeline(
     hours: pl.DataFrame, scores: pl.DataFrame, sign: int, valid_for: float | None
 ) -> Timeline:

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
+from crossward.cohorts import given
 from crossward.cohorts.membership import LEFT_OUT, joined
 from crossward.cohorts.places import Design, Place
 from crossward.schemas import GROUP, UNRECORDED
@@ -90,6 +91,15 @@ class Records:
     def hours(self) -> pl.DataFrame:
         """Those that count."""
         hours = self.table("hours").select("admission", "hour").collect()
+        return counted_hours(self.design, self.admissions, hours)
+
+    def hours_of(self, scores: pl.DataFrame) -> pl.DataFrame:
+        """Those that count for a given model. Their `row` is no place in the stored hours."""
+        onsets = self.admissions.select("admission", "onset")
+        stored = self.table("hours").select("admission", "hour").collect()
+        hours = given.own_hours(
+            stored, scores, onsets.clear() if self.design.stored_past_onset else onsets
+        )
         return counted_hours(self.design, self.admissions, hours)
 
     @cached_property

@@ -37,9 +37,12 @@ class Scored:
     transfers: pl.DataFrame | None = None  # where any patient moves between units
 
     @classmethod
-    def of(cls, records: Records, scores: np.ndarray | Timeline) -> "Scored":
+    def of(
+        cls, records: Records, scores: np.ndarray | Timeline, hours: pl.DataFrame | None = None
+    ) -> "Scored":
         """From a score for each hour that counts, or from scores at their own times."""
-        stay, hour, to_onset, label = (records.hours[name].to_numpy() for name in PER_HOUR[:-1])
+        hours = records.hours if hours is None else hours
+        stay, hour, to_onset, label = (hours[name].to_numpy() for name in PER_HOUR[:-1])
         given = None
         if isinstance(scores, Timeline):
             on_the_hour = scores.fresh.all() and (scores.time == hour[scores.slot]).all()

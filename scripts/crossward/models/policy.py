@@ -1,5 +1,6 @@
 """A threshold with the model that it belongs to, saved as JSON and applied to new data."""
 
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, Literal
 
@@ -90,6 +91,9 @@ class Policy(Section):
 
     def apply(self, data: SiteData) -> pl.DataFrame:
         """Each hour's riskiest score, whether an alert sounds in it, and when."""
+        if self.recipe.column:
+            onsets = data.admissions.select("admission", "onset").clear()
+            data = replace(data, hours=given.own_hours(data.hours, data.scores, onsets))
         rule, size = self.rule, len(data.hours)
         timeline = self.recipe.timeline(data, rule.sign)
         columns = {

@@ -46,7 +46,7 @@ def run(ledger: Ledger, subject: Subject) -> None:
         areas(ledger.under(analysis="held_out"), subject.test)
     if subject.scorer.has_rule:
         _coverage(ledger.under(analysis="coverage").on(cohort), cohort)
-        _auroc(paired, HOUR_MATCHED, cohort, strata=cohort.hour)
+        _auroc(paired, HOUR_MATCHED, cohort, strata=cohort.hour - cohort.hour.min(initial=0))
         _auroc(paired, EARLY, cohort.early())
     if subject.scorer.depth == Depth.FULL:
         for group in chain(*partitions(subject.scored).values()):
