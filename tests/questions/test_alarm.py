@@ -342,3 +342,10 @@ def test_a_level_between_two_thresholds_is_interpolated():
     expected = [np.interp(goal[draw], rates[:, draw], warns[:, draw]) for draw in range(30)]
     assert reached(rates, warns, goal) == pytest.approx(expected)
     assert np.isnan(reached(rates, warns, goal + 1)).all()
+
+
+def test_treatments_that_end_before_the_scores_do_are_refused():
+    rows = frame(invented(1))
+    cut = pl.when(pl.col("treated").dt.month() == 3).then("treated")
+    with pytest.raises(InputError, match="treated has no treatment after 2026-03-31"):
+        audit(rows.with_columns(treated=cut))

@@ -241,8 +241,8 @@ def refuse_odd_stays(stays: pl.DataFrame, tables: list[Table], flow: Flow) -> No
         )
 
 
-def refuse_short_outcomes(stays: pl.DataFrame, home: Home, flow: Flow) -> None:
-    """Weeks of stays with no event, beyond the first or last onset, were never looked at.
+def refuse_short_records(stays: pl.DataFrame, home: Home, flow: Flow, *, what: str) -> None:
+    """Weeks of stays beyond the first or last `onset`, an event or a treatment, were not looked at.
 
     A season may have few events, so a refusal also needs a sudden fall from the stays just beside.
     """
@@ -260,14 +260,14 @@ def refuse_short_outcomes(stays: pl.DataFrame, home: Home, flow: Flow) -> None:
         nearest = stays.sort(bare, "start", descending=[True, key == "until"]).head(2 * count)
         if _none_among(count, nearest) > UNLIKELY:
             flow.caution(
-                f"The data has weeks of stays {side} every event, more than a steady rate "
-                f"explains. If outcomes were not recorded then, set the site's `{key}`."
+                f"The data has weeks of stays {side} every {what}, more than a steady rate "
+                f"explains. If {what}s were not recorded then, set the site's `{key}`."
             )
         else:
             day = _shown(*stays.filter(onset == edge).select("onset", "offset").row(0))
             raise InputError(
-                f"{home.table.name}: {home.name} has no event {side} {day}, though {count:,} "
-                f"stays lie {side} it, which is beyond chance. Export the outcomes for the rows' "
+                f"{home.table.name}: {home.name} has no {what} {side} {day}, though {count:,} "
+                f"stays lie {side} it, which is beyond chance. Export the {what}s for the rows' "
                 f"whole period, or set the site's `{key}: {day}`. {_unless_trusted(home.name)}"
             )
 

@@ -78,8 +78,14 @@ class Stays:
                 f"{self._main.name}: no admission has a score or measurement inside its stay and "
                 "before its onset. Check the times mapped under `columns`."
             )
-        if self._dated and "onset" in self._inventory.homes:
-            plausibility.refuse_short_outcomes(kept, self._inventory.homes["onset"][0], self._flow)
+        for key, what in (("onset", "event"), ("treated", "treatment")):
+            if self._dated and (homes := self._inventory.homes.get(key)):
+                times = kept.with_columns(onset=key)
+                plausibility.refuse_short_records(times, homes[0], self._flow, what=what)
+        if "treated" in self._inventory.homes and not kept["treated"].count():
+            self._flow.caution(
+                "No stay has a time of treatment, so every warning counts as ahead of the staff."
+            )
         self._add_hours()
         return self.frame
 
