@@ -1,5 +1,6 @@
-# The default run: two simulated hospitals, with no data or network needed.
+# The default run: three simulated hospitals, with no data or network needed.
 # At the second, sepsis is rarer, tests follow concern less, and values have more decimals.
+# At the third, a vendor's scores double on 1 September.
 name: demo
 resamples: 500
 outcome: {name: sepsis, horizon: 6, after_onset: challenge}
@@ -7,6 +8,13 @@ outcome: {name: sepsis, horizon: 6, after_onset: challenge}
 sites:
   Hilltop: {simulate: {admissions: 4000, seed: 1}}
   Riverside: {simulate: {admissions: 9000, seed: 2, event_rate: 0.05, ordering: 0.3, precision: 1}}
+  Lakeside:
+    simulate:
+      admissions: 4000
+      seed: 3
+      channels: [HR, Temp, Lactate]
+      start: 2025-01-01
+      change: {start: 2025-09-01, scores: 2}
 
 families:
   absolute:
@@ -27,7 +35,9 @@ families:
 models:
   boosted: {kind: boosted, label: Boosted trees}
   news: {kind: rule, rule: news, label: NEWS}
+  vendor: {kind: given, column: vendor, threshold: 0.03, label: Vendor score}
 
 boundaries:
-  hospital: {source: Hilltop, target: Riverside}
+  hospital: {source: Hilltop, target: Riverside, models: [boosted, news]}
   families: {study: provenance, source: Hilltop, target: Riverside, after_onset: exclude, skip_hours: 4}
+  year: {source: Lakeside, models: [vendor]}

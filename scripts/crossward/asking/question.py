@@ -46,6 +46,7 @@ class Question:
     after: tuple["Question", ...] = ()  # those whose kept arrays it reads
     shares: str | None = None  # a job with other light questions; by default it has its own
     fits: bool = False  # it fits models, and so must not depend on the resamples
+    watches: bool = False  # it dates changes first; the others are then asked of the time since
 
     @property
     def job(self) -> str:
@@ -60,6 +61,11 @@ class Question:
     def applies(self, scorer: Scorer, place: Place) -> bool:
         once = place.is_source or Need.EVERY_COHORT not in self.needs
         return once and scorer.depth >= self.depth and bool(self.when(scorer, place))
+
+    def refits_the_source(self, scorer: Scorer, place: Place) -> bool:
+        """Or reads what does. It then needs all that the model was fitted on, whatever changed."""
+        steps = (own for own in (self, *self.after) if own.applies(scorer, place))
+        return place.is_source and any(own.fits for own in steps)
 
     def topic(self, scorer: Scorer) -> Scorer:
         """All of a scorer that the answer depends on."""

@@ -45,6 +45,7 @@ class Subject:
     scorer: Scorer
     batch: list[Scorer] = field(default_factory=list)
     cohorts: list[Records] = field(default_factory=list)  # the source first, where it is needed
+    watched: int = 1  # the models that are watched over time at its cohort
 
     @property
     def place(self) -> Place:
@@ -58,6 +59,11 @@ class Subject:
     def everywhere(self) -> list["Subject"]:
         return [replace(self, records=cohort) for cohort in self.cohorts]
 
+    @cached_property
+    def all_along(self) -> "Subject":
+        """With the time before any change."""
+        return replace(self, records=self.records.all_along) if self.records.since else self
+
     def ablation(self, features: str) -> "Subject | None":
         found = (own for own in self.batch if own.ablation and own.features == features)
         return next((replace(self, scorer=own) for own in found), None)
@@ -68,7 +74,8 @@ class Subject:
         scorer, cohort = self.scorer, self.records
         files = [cohort.store.load(path) for path in score_files(self.place, scorer)]
         if scorer.learner:
-            return Scored.of(cohort, files[0].select(scorer.key).collect().to_series().to_numpy())
+            stored = files[0].select(scorer.key).collect().to_series().to_numpy()
+            return Scored.of(cohort, cohort.own_hours(stored))
         if scorer.column:
             rows = cohort.table("scores").filter(column=scorer.column).drop("column").collect()
             return Scored.of(

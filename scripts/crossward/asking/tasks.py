@@ -1,6 +1,7 @@
 """The jobs that ask questions: each takes some questions, one cohort and one batch of scores."""
 
 from collections.abc import Iterable, Iterator
+from datetime import date
 from functools import cache
 from importlib import import_module
 from typing import Any
@@ -13,9 +14,11 @@ from crossward.cohorts import records
 from crossward.cohorts.places import Place
 from crossward.cohorts.records import Records
 from crossward.config.base import Section
-from crossward.ledger import Ledger
+from crossward.ledger import Ledger, kept_as
 from crossward.scorers import Scorer
 from crossward.store import ANSWER, KEPT, Store
+
+SINCE = "since"  # what a watching question keeps: the first day after its last lasting change
 
 
 class Task(Section):
@@ -25,6 +28,8 @@ class Task(Section):
     cohorts: list[Place]  # all whose rows it reads
     batch: list[Scorer]
     asked: list[tuple[str, str, list[int]]]  # a module, its question, and of which of the batch
+    watched: int  # the models that are watched over time at its place
+    changes: dict[str, list[tuple[str, str]]]  # by cohort: each file and array with a `SINCE`
 
     @property
     def answer(self) -> str:
@@ -42,6 +47,7 @@ class Task(Section):
 
     def inputs(self) -> list[str]:
         paths = [path for place in self.cohorts for path in records.inputs(place)]
+        paths += [file for own in self.changes.values() for file, _ in own]
         for question, scorers in self.questions():
             for place in self.cohorts:
                 for scorer in self.batch if question.about == About.MODEL else ():
@@ -61,7 +67,7 @@ class Task(Section):
     def settings(self, config: object) -> dict[str, Any]:
         questions = [question for question, _ in self.questions()]
         names = {name for question in questions for name in question.settings}
-        names |= {"resamples" for question in questions if not question.fits}
+        names |= {"resamples" for question in questions if not (question.fits or question.watches)}
         return {name: getattr(config, name) for name in sorted(names)}
 
 
@@ -76,9 +82,19 @@ def tasks(
 ) -> Iterator[Task]:
     """For one boundary."""
     jobs: dict[tuple[str, str], tuple[Place, dict[Question, list[Scorer]]]] = {}
+    watching: dict[str, list[tuple[str, str]]] = {place.folder: [] for place in places}
+    audited = max(scorer.depth for scorer in scorers)  # baselines stand in where there is no other
     for question in questions:
         for place in places:
             for scorer in filter(lambda own: question.applies(own, place), scorers):
+                if (
+                    any(own.watches for own in (question, *question.after))
+                    and scorer.depth < audited
+                ):
+                    continue
+                if question.watches:
+                    kept = kept_file(question, place, scorer), kept_as(scorer.keys, SINCE)
+                    watching[place.folder].append(kept)
                 key = task_key(question, place, scorer, places[-1])
                 asked = jobs.setdefault((question.job, key), (place, {}))[1]
                 asked.setdefault(question, []).append(question.topic(scorer))
@@ -94,23 +110,47 @@ def tasks(
             (question.run.__module__, question.name, sorted(set(map(batch.index, topics))))
             for question, topics in asked.items()
         ]
-        yield Task(job=job, key=key, place=place, cohorts=cohorts, batch=batch, asked=indices)
+        follows = not any(question.watches for question in asked)
+        yield Task(
+            job=job,
+            key=key,
+            place=place,
+            cohorts=cohorts,
+            batch=batch,
+            asked=indices,
+            watched=len(watching[place.folder]),
+            changes={
+                own.folder: watching[own.folder] for own in cohorts if follows and own.is_judged
+            },
+        )
 
 
 def ask(store: Store, task: Task, settings: dict[str, Any]) -> None:
     resamples = settings.get("resamples", 0)
     cohorts = [
-        store.opened.setdefault((place.folder, resamples), Records(store, place, resamples))
+        store.opened.setdefault(
+            (place.folder, resamples, since), Records(store, place, resamples, since)
+        )
         for place in task.cohorts
+        for since in [_since(store, task.changes.get(place.folder, []))]
     ]
     own, ledger = cohorts[task.cohorts.index(task.place)], Ledger()
     for scorer in task.batch:
-        subject = Subject(own, scorer, task.batch, cohorts)
+        subject = Subject(own, scorer, task.batch, cohorts, task.watched)
         for question in (asked for asked, scorers in task.questions() if scorer in scorers):
             typed = {
                 name: TypeAdapter(kind).validate_python(settings[name])
                 for name, kind in question.settings.items()
             }
-            question.run(ledger.under(**scorer.keys), subject, **typed)
+            of = subject
+            if own.since and question.refits_the_source(scorer, task.place):
+                of = Subject(own.all_along, scorer, task.batch, [own.all_along])
+            question.run(ledger.under(**scorer.keys), of, **typed)
     store.save(task.answer, ledger.table())
     store.save(task.kept, ledger.kept)
+
+
+def _since(store: Store, kept: list[tuple[str, str]]) -> date | None:
+    """A cohort's models are all judged from the same day, so that they can be compared."""
+    days = (store.load(file).get(name) for file, name in kept)
+    return max((day.item() for day in days if day is not None), default=None)

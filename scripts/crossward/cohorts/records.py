@@ -1,6 +1,7 @@
 """A cohort's stored tables, with its sites joined as if they were one."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from datetime import date
 from functools import cached_property
 
 import numpy as np
@@ -30,6 +31,18 @@ class Records:
     store: Store
     place: Place
     resamples: int = 0
+    since: date | None = None  # after a lasting change, only stays from this day on
+
+    @cached_property
+    def all_along(self) -> "Records":
+        """With the time before any change."""
+        return replace(self, since=None) if self.since else self
+
+    def own_hours(self, values: np.ndarray) -> np.ndarray:
+        """Its part of what is stored for each hour that counts, all along."""
+        if not self.since:
+            return values
+        return values[np.searchsorted(self.all_along.hours["row"], self.hours["row"])]
 
     @property
     def name(self) -> str:
@@ -41,7 +54,11 @@ class Records:
 
     @cached_property
     def members(self) -> pl.DataFrame:
-        return self.store.load(MEMBERS.format(place=self.place.folder)).collect()
+        members = self.store.load(MEMBERS.format(place=self.place.folder)).collect()
+        if not self.since:
+            return members
+        recent = self._everyone.filter(pl.col("admitted").dt.date() >= self.since)
+        return members.join(recent, on=["site", "admission"], how="semi", maintain_order="left")
 
     @cached_property
     def admissions(self) -> pl.DataFrame:

@@ -4,11 +4,13 @@ import polars as pl
 
 from crossward.compare.go_live import silent_running, thresholds
 from crossward.compare.limits import INCONCLUSIVE, MET, against, ends, judge
+from crossward.compare.signals import judged_since
 from crossward.config.limits import Limits
 from crossward.config.models import CLOCK
 from crossward.estimates import Estimates, Value
 from crossward.ledger import TOO_LITTLE, Row, Status
 from crossward.metrics import CHANCE, GAP_PARTS, MATERIAL
+from crossward.questions.periods import BEFORE
 from crossward.questions.remedies import AT_THRESHOLD, HALVES, POLICIES
 
 NEARLY_ALWAYS = 0.9  # of scored hours: no alarm is meant to hold so often
@@ -18,7 +20,9 @@ TWO_TRIES = 2.241 / 1.960  # stretches a 95% interval to 97.5%, so that two trie
 def verdicts(estimates: pl.DataFrame, limits: Limits, provenance: dict[str, str]) -> list[Row]:
     """One for each boundary, model and target; for the source itself where it has no target."""
     found, main = [], estimates.filter(pl.col("repeat").is_null())
-    cohorts = Estimates(main.filter(analysis="cohort").to_dicts())
+    cohorts, watched = (
+        Estimates(main.filter(analysis=of).to_dicts()) for of in ("cohort", "monitor")
+    )
     for names, group in main.filter(pl.col("model") != CLOCK).group_by(
         "boundary", "model", maintain_order=True
     ):
@@ -29,7 +33,9 @@ def verdicts(estimates: pl.DataFrame, limits: Limits, provenance: dict[str, str]
             named = dict(zip(("boundary", "model", "cohort"), (*names, cohort), strict=True))
             span = cohorts.where(boundary=names[0], cohort=cohort).one("days_spanned")
             weekly = 7 * (span.events or 0) / span.estimate if span.estimate else None
-            found.append(named | _verdict(rows, limits, provenance, weekly))
+            since = judged_since(watched.where(boundary=names[0], cohort=cohort))
+            change = {"since": since, "before": _before(rows, limits)}
+            found.append(named | _verdict(rows, limits, provenance, weekly) | change)
     return found
 
 
@@ -65,6 +71,17 @@ def _verdict(
             {"unit": name.removeprefix("unit="), **own, **go_live(name, own["verdict"])}
             for name, own in units.items()
         ],
+    }
+
+
+def _before(rows: Estimates, limits: Limits) -> Row | None:
+    """The verdict on the time before a lasting change, and what is to blame for a loss since."""
+    if not (before := rows.where(analysis=BEFORE, versus=None)):
+        return None
+    parts = rows.where(analysis=BEFORE, versus=BEFORE)
+    return {
+        "verdict": _judge(before, limits)["verdict"],
+        "blamed": [part.name for part in GAP_PARTS if _material(parts.one(f"{part.name}_lost"))],
     }
 
 

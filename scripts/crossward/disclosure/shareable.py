@@ -1,14 +1,18 @@
 """The run's results as they may be shared. Every table, figure and sentence reads only this."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import polars as pl
 
+from crossward.compare.signals import signals
 from crossward.config.study import Config
+from crossward.disclosure import periods
 from crossward.disclosure.cells import SMALL_CELL, small
 from crossward.disclosure.suppression import MASKED, suppress
 from crossward.ledger import TOO_LITTLE, Row, Status
+from crossward.questions.periods import BEFORE
 from crossward.replication import tables
 from crossward.sources import check
 from crossward.wording import FEW, WITHHELD
@@ -27,6 +31,17 @@ class Shareable:
     replication: Row
     record: Row
 
+    @cached_property
+    def signals(self) -> list[Row]:
+        """The entries of `signals.json`."""
+        sites = {
+            (name, cohort.name): " + ".join(cohort.site)
+            for name, boundary in self.config.all_boundaries.items()
+            for cohort in boundary.cohorts
+        }
+        found = signals(self.estimates)
+        return [own | {"site": sites[own["boundary"], own["cohort"]]} for own in found]
+
     @classmethod
     def of(
         cls,
@@ -39,7 +54,9 @@ class Shareable:
         versions: dict[str, str],
     ) -> Self:
         named = {entry[key] for entry in verdicts for key in ("remedy", "unconfirmed_remedy")}
-        estimates = suppress(estimates, config, named)
+        over_time, others = (estimates.filter(own) for own in (periods.OWN, ~periods.OWN))
+        others = suppress(others, config, named)
+        estimates = pl.concat([others, periods.suppress(over_time, config)], how="diagonal")
         record = {
             "format": FORMAT,
             "config": _masked(config),
@@ -84,7 +101,12 @@ def _verdict(entry: Row, estimates: pl.DataFrame, config: Config) -> Row:
         return empty | {"verdict": TOO_LITTLE if judged["verdict"] == TOO_LITTLE else WITHHELD}
 
     if is_small(entry["cohort"]):
-        return unsaid(entry, ("boundary", "model", "cohort"))
+        return unsaid(entry, ("boundary", "model", "cohort", "since"))
+    before = estimates.filter(
+        analysis=BEFORE, metric="utility", **{k: entry[k] for k in ("boundary", "model", "cohort")}
+    )
+    if entry["before"] and Status.WITHHELD in before["status"]:
+        entry = entry | {"before": unsaid(entry["before"], ())}
     counted = set(rows.drop_nulls("events").select("cohort", "subgroup").rows())
     units = {}
     for unit in entry["units"]:

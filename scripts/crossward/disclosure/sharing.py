@@ -37,6 +37,7 @@ def write(shared: Shareable, folder: Path) -> None:
     for name, content in (
         ("run", shared.record),
         ("verdicts", shared.verdicts),
+        ("signals", shared.signals),
         ("details", details),
     ):
         write_text(

@@ -19,6 +19,7 @@ SHARED = (
     "estimates.parquet",
     "curves.parquet",
     "verdicts.json",
+    "signals.json",
     "details.json",
     "run.json",
 )

@@ -19,6 +19,7 @@ SHAPES = ["circle", "square", "triangle-up", "diamond", "cross"]
 MOST_SERIES = len(COLOURS)
 WIDTH = 460  # of a panel with its labels
 SCREENFUL = 700
+DAY = 86_400_000  # milliseconds
 NUMBERS = 40  # the width of the column that repeats the estimates
 THEME = {
     "font": FONT,
@@ -180,6 +181,44 @@ def curves(
         _of(marks).mark_point(**_POINT, size=36).encode(x=x, y=y, color=colour, shape=shape),
     ]
     return _panel(layers, title, WIDTH - 80, 220)
+
+
+def over_time(
+    title: str,
+    lines: dict[str, list[Value]],
+    *,
+    baseline: tuple[float, float],
+    changes: Sequence[float],
+    level: float | None = None,
+) -> Spec | None:
+    """Each series by date, in days from 1970. The baseline is shaded, and changes are marked."""
+    marks = [
+        _mark(value, name) | {"x": value.x * DAY}
+        for name, values in lines.items()
+        for value in values
+        if value and value.x
+    ]
+    if not marks:
+        return None
+    form = next(value.form for values in lines.values() for value in values)
+    ticks = alt.Axis(format="%b %y", grid=False, title=None)
+    x = alt.X("x:T", scale=alt.Scale(type="utc", padding=8), axis=ticks)
+    y = alt.Y("value:Q", title=None, axis=alt.Axis(format="~%" if form.endswith("%") else "~g"))
+    colour, shape = _series(list(lines), marks)
+    shaded = _of([{"x": baseline[0] * DAY, "x2": baseline[1] * DAY, "text": "baseline"}])
+    marked = _of([{"x": day * DAY, "text": "change"} for day in changes])
+    label: Spec = {"align": "left", "dx": 3, "y": -6, "fontSize": 10.5}
+    layers = [
+        shaded.mark_rect(color=GRID, opacity=0.7).encode(x=x, x2="x2:T"),
+        shaded.mark_text(**label, color=MUTED).encode(x=x, text="text:N"),
+        marked.mark_rule(color=INK, strokeWidth=1.4).encode(x=x),
+        marked.mark_text(**label, color=INK).encode(x=x, text="text:N"),
+        _of([{"value": level}] * (level is not None)).mark_rule(**_DASHED).encode(y=y),
+        _of(marks).mark_rule(opacity=0.55).encode(x=x, y="low:Q", y2="high:Q", color=colour),
+        _of(marks).mark_line(strokeWidth=1.6).encode(x=x, y=y, color=colour),
+        _of(marks).mark_point(**_POINT, size=30).encode(x=x, y=y, color=colour, shape=shape),
+    ]
+    return _panel(layers, title, WIDTH - 80, 140)
 
 
 def scatter(

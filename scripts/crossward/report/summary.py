@@ -10,6 +10,7 @@ from crossward.metrics import MATERIAL
 from crossward.report import terms
 from crossward.report.contents import SECTIONS
 from crossward.report.lookup import Audit, Results, place
+from crossward.report.sections import monitoring
 from crossward.report.sections.families import losing_signal
 from crossward.report.sections.subgroups import flag, group_label
 from crossward.wording import PARTS, WITHHELD, Cell, bare, capital, cell, listed
@@ -58,12 +59,27 @@ class Memo:
         return f"{self.audit.label} at {place(self.cohort)}{origin}"
 
     @property
+    def since(self) -> str:
+        """The day from which it is judged, after a lasting change."""
+        return monitoring.spoken(self.verdict["since"]) if self.verdict["since"] else ""
+
+    @property
+    def lacks_outcomes(self) -> bool:
+        baseline = self.audit.at(self.cohort, "monitor")
+        counted = baseline.one("baseline_from") if self.since else self.frozen().one("utility")
+        whole = self.audit.move.rows.where(analysis="cohort", cohort=self.cohort)
+        return counted.events == 0 and whole.one("event_share").events == 0
+
+    @property
     def moved(self) -> bool:
         return self.cohort != self.audit.move.source
 
     @property
     def headline(self) -> str:
-        return VERDICTS[self.verdict["verdict"]][0]
+        if self.lacks_outcomes:
+            return "Not judged: there are no outcomes"
+        said = VERDICTS[self.verdict["verdict"]][0]
+        return f"{said}, since a change" if self.since else said
 
     @property
     def tone(self) -> str:
@@ -79,6 +95,19 @@ class Memo:
 
     @property
     def standing(self) -> str:
+        if self.lacks_outcomes:
+            return (
+                f"No admission at {place(self.cohort)} has {self.results.outcome} on record, so "
+                "nothing here is evidence for the model, or against it."
+            )
+        if not self.since:
+            return self._standing()
+        return (
+            f"Something changed at {place(self.cohort)}, so this judges only the stays that began "
+            f"from {self.since} on. {self._standing()}"
+        )
+
+    def _standing(self) -> str:
         if self.verdict["verdict"] == WITHHELD:
             return "So few admissions are free of the outcome that any figure could reveal them."
         if not self.judged:
@@ -111,8 +140,13 @@ class Memo:
             "false_alarm_share": f"of 100 without {outcome} are alerted at least once",
         }
         here, home = self.frozen("burden"), self.frozen("burden", home=True)
+        before = self.audit.at(self.cohort, "before")
         return [
-            Tile(_round(here.one(name)), words, _round(home.one(name)) if self.moved else None)
+            Tile(
+                _round(here.one(name)),
+                words + (f". Before: {_round(before.one(name)).text}" if before else ""),
+                _round(home.one(name)) if self.moved else None,
+            )
             for name, words in says.items()
             if self.judged
         ]
@@ -130,16 +164,26 @@ class Memo:
                 "Units": self._units(),
                 "Groups": self._groups(),
             }
-        elif self.verdict["silent_running"]:
+        elif self.verdict["silent_running"] and not self.lacks_outcomes:
             found = {"Go-live": self._from_sections()["Go-live"]}
-        found = {"Check first": "\n".join(self._cautions())} | found
+        over_time = monitoring.first_screen(self.results, self.audit, self.verdict)
+        if self.verdict["before"]:
+            over_time["Before"] = self._before()
+        # A signal comes first; that there is none comes last.
+        first = (
+            over_time
+            if monitoring.signals(self.results, self.audit, self.cohort) or self.since
+            else {}
+        )
+        found = {"Check first": "\n".join(self._cautions())} | first | found | over_time
         found |= {"Judged on": self._judged_on(), "Left out": self._left_out()}
         return {question: answer for question, answer in found.items() if answer}
 
     @property
     def cause(self) -> str:
         unexplained = self.verdict["worse_than_home"] == "yes"
-        blamed = listed(PARTS[part].lower() for part in self.verdict["blamed"])
+        parts = self.verdict["blamed"] or (self.verdict["before"] or {}).get("blamed", [])
+        blamed = listed(PARTS[part].lower() for part in parts)
         return capital(blamed) or ("Unexplained" if unexplained else wording.ABSENT)
 
     @property
@@ -204,6 +248,25 @@ class Memo:
         if gap.side_of() < 0:
             return f"{said}: a gain of {cell(_negated(gap), BRIEF)}."
         return f"{said}. The change, {cell(_negated(gap), '+.2f')}, could be chance."
+
+    def _before(self) -> str:
+        before, rows = self.verdict["before"], self.audit.at(self.cohort, "before")
+        said, lost = f"{VERDICTS[before['verdict']][0]}.", rows.one("utility_lost")
+        if utility := rows.one("utility"):
+            said += f" Utility was {cell(utility, BRIEF)}."
+        if lost.low is None:
+            return said
+        change = {1: "fallen", -1: "risen"}.get(lost.side_of())
+        if not change:
+            return f"{said} Its change since, {cell(_negated(lost), '+.2f')}, could be chance."
+        said += (
+            f" It has {change} by {cell(lost if change == 'fallen' else _negated(lost), BRIEF)}."
+        )
+        blamed = [
+            f"{PARTS[part].lower()} ({bare(rows.one(f'{part}_lost'), BRIEF)})"
+            for part in before["blamed"]
+        ]
+        return f"{said} To blame: {listed(blamed)}." if blamed else said
 
     def _why(self) -> str:
         parts = self.frozen("diagnosis")
@@ -313,6 +376,7 @@ class Memo:
         counts = f"{wording.admissions(rests_on)}{part} admissions"
         if (events := wording.events(rests_on)).text != WITHHELD:
             counts += f", {events} with {self.results.outcome}"
+        counts += f", from {self.since} on" if self.since else ""
         outcome = terms.outcome(self.results, self.audit.move)
         return f"{counts}. {terms.threshold(self.audit)} {outcome}"
 
@@ -329,6 +393,8 @@ class Memo:
         rows = move.rows.where(analysis="cohort", cohort=self.cohort)
         for shared in rows.each("left_out_as_source_patients"):
             said.append(f"Admissions of patients also seen at home ({cell(shared, ',.0f')}).")
+        if self.since:
+            said.append(f"Stays that began before {self.since}.")
         if skipped := config.all_boundaries[move.name].skip_hours:
             said.append(f"The first {wording.hours(skipped)} of each stay.")
         scored = self.audit.coverage(self.cohort).one("scored_hours_share")

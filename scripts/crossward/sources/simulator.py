@@ -6,7 +6,7 @@ import polars as pl
 from crossward.config.simulation import Simulation
 from crossward.schemas import SCORE, SiteData
 from crossward.sources.flow import Flow
-from crossward.sources.simulated import patients, vendor
+from crossward.sources.simulated import calendar, patients, vendor
 from crossward.sources.simulated.charting import QUANTITIES, Chart, Readings
 from crossward.sources.simulated.course import Timeline, unfold
 
@@ -21,6 +21,9 @@ def simulate(simulation: Simulation, name: str = "simulated") -> SiteData:
     chart = Chart(timeline, unfold(admitted, timeline, simulation, rng), simulation)
     scored = {channel: chart.readings(channel) for channel in vendor.SIGNS}
     score = vendor.score(scored, timeline.hour, simulation.score_shift)
+    if simulation.change:
+        when = timeline.hourly(admitted.admitted) + timeline.hour.astype("timedelta64[h]")
+        score = calendar.scores(simulation, score, when)
     rows = len(score)
     hours = pl.DataFrame(
         {
@@ -31,7 +34,7 @@ def simulate(simulation: Simulation, name: str = "simulated") -> SiteData:
                 for channel in QUANTITIES
                 if simulation.channels is None or channel in simulation.channels
             },
-            VENDOR: score,
+            VENDOR: pl.Series(score, nan_to_null=True),
         }
     )
     flow = Flow(name)

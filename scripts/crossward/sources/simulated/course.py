@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from crossward.config.simulation import Simulation
+from crossward.sources.simulated import calendar
 from crossward.sources.simulated.patients import UNITS, Patients
 
 KNOT_HOURS = 12  # a wandering value changes direction this often
@@ -69,7 +70,9 @@ def unfold(
     other = passing(np.array([OTHER_ILLNESS[unit] for unit in UNITS])[patients.unit])
     # Sepsis shows less in the old, which is one way that case mix matters.
     sepsis *= timeline.hourly(np.interp(patients.age, [40, 90], [1.2, 0.5]).astype(np.float32))
-    illness = simulation.physiology * sepsis * strength() + 0.9 * other * strength()
+    shows = np.ones(count) * calendar.factor(simulation, "physiology", patients.admitted)
+    physiology = timeline.hourly((simulation.physiology * shows).astype(np.float32))
+    illness = physiology * sepsis * strength() + 0.9 * other * strength()
     # Staff see what is not charted, so their concern has a strength of its own.
     founded, unfounded = sepsis + 0.6 * other, 0.75 * passing(UNFOUNDED_CONCERN)
     concern = strength() * (simulation.ordering * founded + (1 - simulation.ordering) * unfounded)

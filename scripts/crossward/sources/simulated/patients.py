@@ -12,6 +12,7 @@ import polars as pl
 
 from crossward.config.simulation import Simulation
 from crossward.schemas import ADMISSIONS, UNRECORDED
+from crossward.sources.simulated import calendar
 
 UNITS, SEXES = ["MICU", "SICU", UNRECORDED], ["female", "male"]
 HOURS_AFTER_ONSET = 3
@@ -34,6 +35,7 @@ class Patients:
 
     septic: np.ndarray
     length: np.ndarray
+    admitted: np.ndarray
     age: np.ndarray
     sex: np.ndarray  # a place in SEXES
     unit: np.ndarray  # a place in UNITS
@@ -64,7 +66,9 @@ def admit(simulation: Simulation, rng: np.random.Generator) -> Patients:
     weights = {name: each.tilted(simulation.case_mix) for name, each in covariates.items()}
     shares = np.array([1 - simulation.event_rate, simulation.event_rate])
     shares *= np.prod([each.sum(axis=1) for each in weights.values()], axis=0)
-    septic = rng.random(count) < shares[1] / shares.sum()
+    admitted = calendar.arrivals(simulation)
+    risk = shares[1] / shares.sum() * calendar.factor(simulation, "event_rate", admitted)
+    septic = rng.random(count) < risk
 
     def draw(name: str) -> np.ndarray:
         other, ill = (
@@ -75,7 +79,7 @@ def admit(simulation: Simulation, rng: np.random.Generator) -> Patients:
     # Septic stays have the longer tail, so the clock tells a little.
     length = np.where(septic, 11 + rng.gamma(1.2, 20, count), 8 + rng.gamma(2.6, 13, count))
     length = np.minimum(length, LONGEST_STAY).astype(np.int32)
-    return Patients(septic, length, **{name: draw(name) for name in covariates})
+    return Patients(septic, length, admitted, **{name: draw(name) for name in covariates})
 
 
 def table(patients: Patients, simulation: Simulation) -> pl.DataFrame:
@@ -89,7 +93,7 @@ def table(patients: Patients, simulation: Simulation) -> pl.DataFrame:
         "sex": pl.Series(SEXES).gather(patients.sex),
         "age": patients.age.round(simulation.precision),
         "hours_in_hospital": patients.hours_in_hospital.round(1),
-        "admitted": None,
+        "admitted": patients.admitted,
         "treated": None,
         "open": False,
     }
