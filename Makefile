@@ -38,6 +38,7 @@ validate: .venv/installed
 	$(BIN)/python benchmarks/validate_coverage.py
 	$(BIN)/python benchmarks/validate_silent_running.py
 	$(BIN)/python benchmarks/validate_diagnosis.py --cores $(CORES)
+	$(BIN)/python benchmarks/validate_monitoring.py --cores $(CORES)
 
 benchmark: .venv/installed-dev
 	$(BIN)/python benchmarks/speed.py $(if $(DATA),--data "$(DATA)")

@@ -112,10 +112,11 @@ def test_after_a_change_the_figures_are_those_of_an_export_that_starts_then():
             pl.col("analysis").is_in(["burden", "performance", "cohort", "workload"]),
             pl.col("policy").ne_missing("repicked"),
             pl.col("model").ne_missing("clock"),  # its threshold was picked on all the year
-            versus=None,
+            pl.col("versus").is_null(),
         ).select("metric", "estimate", "admissions", "events")
         for own in (table, alone)
     )
+    assert len(ours) > 20
     assert_frame_equal(ours, theirs)
     lost = dict(
         table.filter(analysis="before", versus="before").select("metric", "estimate").rows()
@@ -146,6 +147,13 @@ def test_periods_equal_a_plain_count_and_leave_out_open_stays():
     assert share["estimate"] == pytest.approx(closed["sepsis_at"].count() / len(closed))
 
 
+def test_without_discharges_the_stays_that_run_up_to_the_end_are_open():
+    frame = cut(export(), date(2025, 8, 1))
+    late = frame.filter(pl.col("at") > pl.max("at") - pl.duration(hours=12))
+    found = api.audit(frame, **AUDIT).filter(metric="open_stays")["estimate"].item()
+    assert found == late.filter(pl.col("sepsis_at").is_null())["csn"].n_unique() > 10
+
+
 def test_a_stray_early_stay_does_not_move_the_baseline():
     times = pl.col("admitted_at", "at", "sepsis_at") - pl.duration(days=400)
     stray = export().head(5).with_columns(times, csn=pl.lit("stray"))
@@ -156,7 +164,7 @@ def test_a_stray_early_stay_does_not_move_the_baseline():
 
 def test_a_site_with_no_outcomes_is_watched_and_not_judged(tmp_path):
     frame = export(scores=2).with_columns(sepsis_at=pl.lit(None, pl.Datetime))
-    shared = shareable(edited(PRIVATE, {"columns.onset": None}), {"site": frame})
+    shared = shareable(PRIVATE, {"site": frame})
     memo = memo_of(shared)
     assert memo.headline == "Not judged: there are no outcomes" and not memo.tiles
     assert "alerts rose from" in memo.answers["Over time"]
@@ -197,11 +205,13 @@ def test_a_private_site_shares_no_count_and_no_small_period(every):
     keys = ["analysis", "subgroup", "policy", "versus", "metric", "x"]
     both = exact.join(shared, on=keys, nulls_equal=True).filter(metric="event_share")
     hidden, shown = (both.filter(pl.col("estimate_right").is_null() == on) for on in (True, False))
-    assert len(hidden) and shown["events"].min() >= 11
+    assert len(hidden) and not shown["events"].is_between(1, 10).any()
     assert shown["estimate_right"].to_list() == [float(f"{v:.2g}") for v in shown["estimate"]]
-    for across in ("subgroup", "x"):  # nor does a total, less the periods or units that are shown
-        sums = hidden.filter(pl.col("subgroup") != "all").group_by(across).agg(pl.sum("events"))
-        assert not sums["events"].is_between(1, 10).any() or every == "week"
+    # Nor does a total give one, less the periods or the units that are shown.
+    hidden, totals = hidden.filter(analysis="period"), shown.filter(subgroup="all").select("x")
+    in_units = hidden.join(totals, on="x", how="semi")
+    for sums in (hidden.group_by("subgroup"), in_units.group_by("x")):
+        assert not sums.agg(pl.sum("events"))["events"].is_between(1, 10).any()
 
 
 @pytest.mark.slow
@@ -224,8 +234,8 @@ def test_a_fitted_model_and_its_remedies_follow_the_change(boundary, tmp_path):
     rows = shared.estimates.filter(cohort="away", model="own", features="both", subgroup="all")
     assert rows.filter(analysis="remedy")["admissions"].max() < recent
     assert rows.filter(analysis="performance", metric="auroc")["estimate"].item() > 0.7
-    assert "event_rate" in shared.verdicts[0]["before"]["blamed"]
-    assert memo_of(shared).headline.endswith("since a change")
+    assert rows.filter(metric="event_rate_lost")["high"].item() < 0  # more cases, more to win
+    assert memo_of(shared).headline.startswith("After a change: ")
     publish(shared, tmp_path)
 
 

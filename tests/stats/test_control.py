@@ -72,3 +72,10 @@ def test_feeds_that_fail_together_are_one_outage_and_a_later_one_is_another():
         (150, 164, False),
         (300, None, True),
     ]
+
+
+def test_a_few_thin_days_are_no_outage_but_two_thin_weeks_are():
+    count = np.full(365, 9000)
+    count[150:164], count[-5:] = 2000, [5500, 4500, 3500, 2500, 1500]
+    (found,) = outages([Feed("a score", None, count, 50)], 91, 0.002)
+    assert (found.start, found.end, found.left) == (150, 164, pytest.approx(2 / 9))

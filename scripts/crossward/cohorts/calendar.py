@@ -8,7 +8,7 @@ import polars as pl
 
 from crossward.cohorts.scored import Scored
 
-DAY = 24
+DAY, SHIFT = 24, 12  # hours
 LEAST_A_WEEK = 5
 PROMPT = 48  # hours: a stay's first value, if it comes by then, shows that the export has that day
 
@@ -65,6 +65,16 @@ class Calendar:
     @cached_property
     def of_hours(self) -> np.ndarray:
         return self.at(self.cohort.stay, self.cohort.hour)
+
+    @cached_property
+    def still_open(self) -> np.ndarray:
+        """As the export says; or if it says so of none, non-cases whose hours run up to its end."""
+        cohort = self.cohort
+        if (said := cohort.admissions["open"].to_numpy()).any():
+            return said
+        last = np.full(len(said), np.nan)
+        np.fmax.at(last, cohort.stay, self._admitted[cohort.stay] + cohort.hour)
+        return ~cohort.event & (last > np.nanmax(last) - SHIFT)
 
     def at(self, stay: np.ndarray, hours: np.ndarray | float) -> np.ndarray:
         """The day of a time in a stay; -1 where there is no such time or no date."""

@@ -9,17 +9,15 @@ from crossward.cohorts.scored import Scored
 from crossward.config.alerts import Alerts, Utility
 from crossward.ledger import Ledger
 from crossward.metrics import AUROC, GAP_PARTS, SIGNED, Metric, Shown, rate
-from crossward.questions.measures import (
-    measure,
-    measures_at,
-)
+from crossward.questions.measures import measure, measures_at
 from crossward.questions.periods import BEFORE
 from crossward.questions.repicking import Sweep, books_of
 from crossward.questions.utility import add_utility
-from crossward.questions.watch import FIRST_HOURS, WATCH, signals_of
+from crossward.questions.watch import FIRST_HOURS, WATCH, clear_of, signals_of
 from crossward.scorers import Depth
 from crossward.stats import gap
 from crossward.stats.changes import Signal
+from crossward.stats.control import WEEK
 from crossward.stats.resampling import simultaneous
 
 SINCE = Metric(
@@ -52,10 +50,12 @@ def _steady(subject: Subject, lasting: list[Signal], first: int) -> Scored:
     """The stays that began between the last change and the one before it, clear of both."""
     cohort, since = subject.all_along.scored, np.datetime64(subject.records.since).astype(int)
     day, until = days_of(cohort.admissions["admitted"]) - first, since - first
-    last = max(lasting, key=lambda own: own.latest, default=None)
-    if last and last.latest >= until:  # else the last change was another model's
+    last = max(lasting, key=clear_of, default=None)
+    if last and clear_of(last) >= until:
         until = last.earliest
-    begins = max((own.latest for own in lasting if own.latest < until), default=0)
+    else:  # it was another model's, which may have begun somewhat earlier
+        until -= WEEK
+    begins = max((clear for clear in map(clear_of, lasting) if clear < until), default=0)
     return cohort.where((day >= begins) & (day < until - FIRST_HOURS // DAY))
 
 

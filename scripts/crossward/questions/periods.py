@@ -9,7 +9,7 @@ import polars as pl
 from crossward.alerting import NO_THRESHOLD, Rule
 from crossward.asking.question import Need, Question
 from crossward.asking.subject import Subject
-from crossward.cohorts.calendar import DAY, days_of
+from crossward.cohorts.calendar import DAY, Calendar, days_of
 from crossward.cohorts.scored import Scored
 from crossward.config.alerts import Alerts
 from crossward.config.monitor import Monitor
@@ -76,6 +76,7 @@ class Figures:
     stays: Stays
     expected: np.ndarray
     recorded: dict[str, np.ndarray]
+    still_open: np.ndarray
 
     def add(self, ledger: Ledger, among: np.ndarray, *, in_full: bool = True) -> None:
         """Stays that are still open may yet have an onset, so no figure of outcomes has them."""
@@ -88,7 +89,7 @@ class Figures:
         if in_full:
             peak = self._peak[among]
             rows.add(PEAK_SCORE, sign * quantile(peak, weights, 0.5), basis=np.isfinite(peak).sum())
-        closed = among & ~cohort.admissions["open"].to_numpy()
+        closed = among & ~self.still_open
         if not cohort.event.any() or not closed.any():
             return
         rows, weights = self._on(ledger, closed), cohort.weights[closed]
@@ -140,9 +141,10 @@ def run(ledger: Ledger, subject: Subject, *, monitor: Monitor, alerts: Alerts) -
         rule.stays(whole, alerts),
         np.asarray(subject.kept(WATCH, "expected")),
         recorded(subject.all_along.records),
+        Calendar(whole, {}).still_open,
     )
     ledger = ledger.on(subject.all_along.records)
-    ledger.under(analysis="monitor").fact(STILL_OPEN, whole.admissions["open"].sum())
+    ledger.under(analysis="monitor").fact(STILL_OPEN, int(figures.still_open.sum()))
     _periods(ledger.under(analysis=PERIOD), subject, figures, int(first), LENGTHS[monitor.every])
     _signals(ledger.under(analysis=SIGNAL), figures, signals_of(subject), int(first))
 

@@ -57,7 +57,7 @@ def run(ledger: Ledger, subject: Subject, *, monitor: Monitor, utility: Utility)
     found = [asdict(own) | {"raised": calendar.known_on(own.raised)} for own in signals]
     for name, array in (kept | {"first": first, "signals": json.dumps(found)}).items():
         ledger.keep(name, np.array(array))
-    if settled := [own.latest for own in signals if own.lasting]:
+    if settled := [clear_of(own) for own in signals if own.lasting]:
         ledger.keep(SINCE, np.array(first + min(max(settled), calendar.of_stays.max()), "M8[D]"))
 
 
@@ -93,6 +93,11 @@ def watch(
     kept = {f"cusum {name}": level for name, level in levels.items()}
     kept |= {"charts": np.array([*levels], str), "expected": expected}
     return sorted([*down, *moved], key=lambda signal: signal.raised), kept
+
+
+def clear_of(signal: Signal) -> int:
+    """The first day surely after it: it also shows in the stays that began just before."""
+    return signal.latest + FIRST_HOURS // DAY
 
 
 def signals_of(subject: Subject) -> list[Signal]:

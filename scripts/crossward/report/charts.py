@@ -188,26 +188,27 @@ def over_time(
     lines: dict[str, list[Value]],
     *,
     baseline: tuple[float, float],
-    changes: Sequence[float],
+    until: float,
+    changes: dict[float, str],
     level: float | None = None,
 ) -> Spec | None:
     """Each series by date, in days from 1970. The baseline is shaded, and changes are marked."""
     marks = [
-        _mark(value, name) | {"x": value.x * DAY}
+        _mark(value if value else Value(), name) | {"x": (value.x or 0) * DAY}  # empty: a gap
         for name, values in lines.items()
         for value in values
-        if value and value.x
     ]
-    if not marks:
+    if not any(value for values in lines.values() for value in values):
         return None
     form = next(value.form for values in lines.values() for value in values)
-    ticks = alt.Axis(format="%b %y", grid=False, title=None)
-    x = alt.X("x:T", scale=alt.Scale(type="utc", padding=8), axis=ticks)
-    y = alt.Y("value:Q", title=None, axis=alt.Axis(format="~%" if form.endswith("%") else "~g"))
+    span = [min(baseline[0] * DAY, *(mark["x"] for mark in marks)), until * DAY]
+    ticks = alt.Axis(format="%-d %b %Y", grid=False, title=None)
+    x = alt.X("x:T", scale=alt.Scale(type="utc", domain=span, padding=8), axis=ticks)
+    y = alt.Y("value:Q", title=None, axis=alt.Axis(format="~%" if form.endswith("%") else ",~f"))
     colour, shape = _series(list(lines), marks)
     shaded = _of([{"x": baseline[0] * DAY, "x2": baseline[1] * DAY, "text": "baseline"}])
-    marked = _of([{"x": day * DAY, "text": "change"} for day in changes])
-    label: Spec = {"align": "left", "dx": 3, "y": -6, "fontSize": 10.5}
+    marked = _of([{"x": day * DAY, "text": name} for day, name in changes.items()])
+    label: Spec = {"align": "left", "dx": 3, "y": -9, "fontSize": 10.5}
     layers = [
         shaded.mark_rect(color=GRID, opacity=0.7).encode(x=x, x2="x2:T"),
         shaded.mark_text(**label, color=MUTED).encode(x=x, text="text:N"),

@@ -79,7 +79,7 @@ class Memo:
         if self.lacks_outcomes:
             return "Not judged: there are no outcomes"
         said = VERDICTS[self.verdict["verdict"]][0]
-        return f"{said}, since a change" if self.since else said
+        return f"After a change: {wording.in_sentence(said)}" if self.since else said
 
     @property
     def tone(self) -> str:
@@ -144,7 +144,8 @@ class Memo:
         return [
             Tile(
                 _round(here.one(name)),
-                words + (f". Before: {_round(before.one(name)).text}" if before else ""),
+                words
+                + (f". Before:\N{NO-BREAK SPACE}{_round(before.one(name)).text}" if before else ""),
                 _round(home.one(name)) if self.moved else None,
             )
             for name, words in says.items()
@@ -167,7 +168,7 @@ class Memo:
         elif self.verdict["silent_running"] and not self.lacks_outcomes:
             found = {"Go-live": self._from_sections()["Go-live"]}
         over_time = monitoring.first_screen(self.results, self.audit, self.verdict)
-        if self.verdict["before"]:
+        if self.verdict["before"] and not self.lacks_outcomes:
             over_time["Before"] = self._before()
         # A signal comes first; that there is none comes last.
         first = (
@@ -262,11 +263,12 @@ class Memo:
         said += (
             f" It has {change} by {cell(lost if change == 'fallen' else _negated(lost), BRIEF)}."
         )
+        unexplained = " No one cause is clearly to blame." * (change == "fallen")
         blamed = [
             f"{PARTS[part].lower()} ({bare(rows.one(f'{part}_lost'), BRIEF)})"
             for part in before["blamed"]
         ]
-        return f"{said} To blame: {listed(blamed)}." if blamed else said
+        return f"{said} To blame: {listed(blamed)}." if blamed else said + unexplained
 
     def _why(self) -> str:
         parts = self.frozen("diagnosis")

@@ -14,6 +14,7 @@ from crossward.stats.changes import SETTLING, Signal
 from crossward.stats.control import WEEK, YEAR
 
 FALL = 1 / 3  # what is looked for: this share of the usual values
+NEARLY_NONE = 0.1  # with more than this share left, it takes a week to signal
 TOGETHER = 14  # days: feeds that fail so close to each other are one outage
 
 
@@ -43,6 +44,8 @@ class Feed:
         usual = control.by_weekday(day[known], self.count[known])[day % WEEK]
         lumps = max(self.lumps, ((self.count - usual)[known] ** 2).sum() / usual[known].sum())
         steps = (self.count * np.log(FALL) + usual * (1 - FALL)) / lumps
+        # A holiday thins a few days, as does the end of an export that has only finished stays.
+        steps = np.where(self.count > NEARLY_NONE * usual, steps.clip(max=limit / WEEK), steps)
         since = baseline
         while (raised := _passing(steps, since, limit)) is not None:
             start = since + int(np.append(0, np.cumsum(steps[since:raised])).argmin())

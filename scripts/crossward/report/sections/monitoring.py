@@ -10,7 +10,7 @@ from crossward.report import charts
 from crossward.report.blocks import Figure, Row, Section, Table, section
 from crossward.report.lookup import Audit, Results, place
 from crossward.report.sections import common
-from crossward.wording import ABSENT, capital, cell, heading, listed
+from crossward.wording import ABSENT, PARTS, Cell, capital, cell, heading, listed
 
 ORDER = 15
 KINDS = {
@@ -28,7 +28,16 @@ CUSUMS = {
 }
 UNLABELLED = ("mean_score", "median_peak_score", "alerts_per_100_days", "scored_hours_share")
 LABELLED = ("event_share", "sensitivity", "alert_ppv", "auroc", "observed_over_baseline")
+LEVELS = {"observed_over_baseline": 1}
 BY_UNIT = ("mean_score", "alerts_per_100_days", "scored_hours_share", *LABELLED[:3])
+DAYS = {"week": 7, "month": 30, "quarter": 91}
+SIDES = {  # each one's analysis and policy since the change, and its format
+    "auroc": ("performance", None, ".2f"),
+    "utility": ("performance", "frozen", ".2f"),
+    "sensitivity": ("burden", "frozen", ".0%"),
+    "alert_ppv": ("burden", "frozen", ".0%"),
+    "alerts_per_100_days": ("burden", "frozen", ",.0f"),
+}
 LATEST = 3  # signals on the first screen
 
 
@@ -63,11 +72,21 @@ def build(results: Results) -> Section:
             Table(
                 "before_and_since",
                 "Before the last lasting change, and since",
-                "Stays from the days on which the change may have begun are in neither.",
+                "Stays from the days on which the change may have begun are in neither. At a "
+                "private site, the earlier figures are rounded to two digits.",
                 "alerts",
                 moves,
                 [row | own for audit, at, row in watched for own in _both_sides(audit, at)],
                 groups=2,
+            ),
+            Table(
+                "lost_since",
+                "Where the utility went",
+                "The three parts add up to the loss, but for rounding. One below 0 is a gain.",
+                "alerts",
+                moves,
+                [row | own for audit, at, row in watched for own in _losses(audit, at)],
+                groups=1,
             ),
             *(
                 block
@@ -92,6 +111,11 @@ def first_screen(results: Results, audit: Audit, verdict: dict) -> dict[str, str
         lines = [f"Not watched, since {baseline.note or 'its stays have no dates'}."]
     elif not found:
         lines = [f"No signal since the baseline, {_baseline(audit, cohort)}."]
+        drawn = audit.at(cohort, "period").by("metric")
+        if idle := [
+            name.lower() for chart, name in CUSUMS.items() if f"cusum:{chart}" not in drawn
+        ]:
+            lines.append(f"These charts have too little data to signal yet: {listed(idle)}.")
     others = (own["model"] for own in _at(results, audit, cohort) if own["lasting"])
     if names := [results.model_label(own) for own in dict.fromkeys(others) if own != audit.name]:
         lines.append(f"A lasting change shows in {listed(names)}; all models are judged since.")
@@ -133,23 +157,29 @@ def _row(signal: dict) -> Row:
     return {
         "Signal": KINDS[signal["kind"]],
         "Unit": place(signal["unit"] or "All"),
-        "Began": signal["start"],
-        "Detected": signal["detected"],
-        "Ended": signal["end"] or ABSENT,
+        "Began": Cell(signal["start"]),
+        "Detected": Cell(signal["detected"]),
+        "Ended": Cell(signal["end"] or ABSENT),
         "Size": capital(signal["size"]),
     }
 
 
 def _both_sides(audit: Audit, cohort: str) -> Iterator[Row]:
-    if before := audit.at(cohort, "before"):
-        burden = ("sensitivity", "alert_ppv", "alerts_per_100_days")
-        yield {"Time": "Before"} | common.measures(before, "auroc", "utility", *burden)
-        yield (
-            {"Time": "Since"}
-            | common.measures(audit.at(cohort), "auroc")
-            | common.measures(audit.at(cohort, policy="frozen"), "utility")
-            | common.measures(audit.at(cohort, "burden", policy="frozen"), *burden)
-        )
+    """To as few digits as a private site's earlier figures have."""
+    before = audit.at(cohort, "before")
+    since = audit.rows.where(cohort=cohort, repeat=None, versus=None)
+    for name, (analysis, policy, form) in SIDES.items() if before else ():
+        yield {
+            "Measure": heading(name),
+            "Before": cell(before.one(name), form),
+            "Since": cell(since.one(name, analysis=analysis, policy=policy), form),
+        }
+
+
+def _losses(audit: Audit, cohort: str) -> Iterator[Row]:
+    if rows := audit.at(cohort, "before", versus="before"):
+        names = [f"{name}_lost" for name in ("utility", *PARTS)]
+        yield {heading(name): cell(rows.one(name), "+.2f") for name in names}
 
 
 def _charts(results: Results, audit: Audit, cohort: str, number: int) -> Iterator[Figure]:
@@ -160,12 +190,19 @@ def _charts(results: Results, audit: Audit, cohort: str, number: int) -> Iterato
     )
     whole, every = rows.where(subgroup="all"), results.config.monitor.every  # type: ignore[attr-defined]
     first, last = (facts.one(f"baseline_{end}").estimate or 0 for end in ("from", "until"))
-    starts = [(date.fromisoformat(own["start"]) - date(1970, 1, 1)).days for own in found]
+    epoch = date(1970, 1, 1)
+    starts = {
+        float((date.fromisoformat(own["start"]) - epoch).days): "outage"
+        if own["kind"] == "outage"
+        else "change"
+        for own in found
+    }
+    until = max(row["x"] for row in rows.rows) + DAYS[every] if rows else last
 
     def panel(title: str, lines: dict, level: float | None = None) -> charts.Spec | None:
         middles = {name: _centred(values, every) for name, values in lines.items()}
         return charts.over_time(
-            title, middles, baseline=(first, last + 1), changes=starts, level=level
+            title, middles, baseline=(first, last + 1), until=until, changes=starts, level=level
         )
 
     def figure(name: str, title: str, caption: str, panels: list, *, folded: bool) -> Figure:
@@ -198,8 +235,8 @@ def _charts(results: Results, audit: Audit, cohort: str, number: int) -> Iterato
         "With outcomes",
         f"{by_period} Stays still open when the data ended are left out "
         f"({cell(facts.one('open_stays'))}). Expected events are those that the same scores "
-        "brought in the baseline.",
-        [panel(heading(name), {"": whole.each(name)}) for name in LABELLED],
+        "brought in the baseline. A period with too few cases, warned or missed, has no point.",
+        [panel(heading(name), {"": whole.each(name)}, LEVELS.get(name)) for name in LABELLED],
         folded=not found,
     )
     channels = [name for name in whole.by("metric") if name.startswith("recorded_share:")]
@@ -229,5 +266,4 @@ def _charts(results: Results, audit: Audit, cohort: str, number: int) -> Iterato
 
 def _centred(values: list[Value], every: str) -> list[Value]:
     """A period is drawn at its middle."""
-    half = {"week": 3.5, "month": 15, "quarter": 45}[every]
-    return [replace(value, x=(value.x or 0) + half) for value in values]
+    return [replace(value, x=(value.x or 0) + DAYS[every] / 2) for value in values]
