@@ -1,6 +1,6 @@
 # The default run: three simulated hospitals, with no data or network needed.
 # At the second, sepsis is rarer, tests follow concern less, and values have more decimals.
-# At the third, a vendor's scores double on 1 September.
+# At the third, a vendor's scores triple on 1 August.
 name: demo
 resamples: 500
 outcome: {name: sepsis, horizon: 6, after_onset: challenge}
@@ -14,7 +14,7 @@ sites:
       seed: 3
       channels: [HR, Temp, Lactate]
       start: 2025-01-01
-      change: {start: 2025-09-01, scores: 2}
+      change: {start: 2025-08-01, scores: 3}
 
 families:
   absolute:

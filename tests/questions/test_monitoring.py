@@ -269,3 +269,26 @@ def test_a_small_validation_study():
     for planted in ("Scores raised by 20%", "Two-week outage"):
         years = [validate_monitoring.one_year(planted, 6000, seed) for seed in range(5)]
         assert all(year["right"] and year["error"] <= 10 for year in years)
+
+
+def test_dates_change_nothing_else_in_a_simulated_hospital():
+    dated, plain = (simulate(Simulation(**YEAR | {"start": start})) for start in (CHANGE, None))
+    assert_frame_equal(dated.hours, plain.hours)
+    assert_frame_equal(dated.admissions.drop("admitted"), plain.admissions.drop("admitted"))
+
+
+def test_a_change_in_one_unit_is_signalled_in_its_name():
+    there = (pl.col("dept") == "SICU") & (pl.col("at") >= CHANGE)
+    frame = export().with_columns(risk=pl.col("risk") * pl.when(there).then(3).otherwise(1))
+    (found,) = signals(api.audit(frame, **edited(AUDIT, {"columns.unit": "dept"})))
+    assert (found["kind"], found["unit"]) == ("scores", "SICU")
+
+
+def test_a_channel_that_goes_down_and_moves_the_scores_is_one_outage():
+    down = pl.col("at").dt.date().is_between(CHANGE, CHANGE + timedelta(13))
+    frame = export().with_columns(
+        pulse=pl.when(~down).then(80), risk=pl.col("risk") * pl.when(down).then(0.3).otherwise(1)
+    )
+    (found,) = signals(api.audit(frame, **edited(AUDIT, {"columns.channels": {"HR": "pulse"}})))
+    assert (found["kind"], found["start"], found["end"]) == ("outage", "2025-06-01", "2025-06-15")
+    assert "HR" in found["size"]

@@ -85,12 +85,10 @@ def tasks(
     watching: dict[str, list[tuple[str, str]]] = {place.folder: [] for place in places}
     audited = max(scorer.depth for scorer in scorers)  # baselines stand in where there is no other
     for question in questions:
+        over_time = any(own.watches for own in (question, *question.after))
         for place in places:
             for scorer in filter(lambda own: question.applies(own, place), scorers):
-                if (
-                    any(own.watches for own in (question, *question.after))
-                    and scorer.depth < audited
-                ):
+                if over_time and scorer.depth < audited:
                     continue
                 if question.watches:
                     kept = kept_file(question, place, scorer), kept_as(scorer.keys, SINCE)
@@ -110,7 +108,7 @@ def tasks(
             (question.run.__module__, question.name, sorted(set(map(batch.index, topics))))
             for question, topics in asked.items()
         ]
-        follows = not any(question.watches for question in asked)
+        follows = not all(own.watches or own.refits_the_source(first, place) for own in asked)
         yield Task(
             job=job,
             key=key,

@@ -78,6 +78,9 @@ class Records:
     @cached_property
     def weights(self) -> np.ndarray:
         """Each site's resamples are the same in every job, so any two estimates can be paired."""
+        if self.since:
+            numbers = (own.admissions["admission"] for own in (self.all_along, self))
+            return self.all_along.weights[np.searchsorted(*numbers)]
         counts = [
             bootstrap(
                 (patient - patient.min()).to_numpy(),

@@ -192,7 +192,7 @@ def _signals(ledger: Ledger, figures: Figures, signals: list[Signal], first: int
             AFTER: (own.start, end),
         }.items():
             if (among := there & (day >= since) & (day < until)).any():
-                figures.add(rows.under(versus=side), among)
+                figures.add(rows.under(versus=side), among, in_full=own.kind == "performance")
 
 
 def _ratio(

@@ -141,13 +141,10 @@ class Memo:
         }
         here, home = self.frozen("burden"), self.frozen("burden", home=True)
         before = self.audit.at(self.cohort, "before")
+        for name in says if before else ():
+            says[name] += f". Before:\N{NO-BREAK SPACE}{_round(before.one(name)).text}"
         return [
-            Tile(
-                _round(here.one(name)),
-                words
-                + (f". Before:\N{NO-BREAK SPACE}{_round(before.one(name)).text}" if before else ""),
-                _round(home.one(name)) if self.moved else None,
-            )
+            Tile(_round(here.one(name)), words, _round(home.one(name)) if self.moved else None)
             for name, words in says.items()
             if self.judged
         ]
@@ -171,11 +168,8 @@ class Memo:
         if self.verdict["before"] and not self.lacks_outcomes:
             over_time["Before"] = self._before()
         # A signal comes first; that there is none comes last.
-        first = (
-            over_time
-            if monitoring.signals(self.results, self.audit, self.cohort) or self.since
-            else {}
-        )
+        changed = self.since or monitoring.signals(self.results, self.audit, self.cohort)
+        first = over_time if changed else {}
         found = {"Check first": "\n".join(self._cautions())} | first | found | over_time
         found |= {"Judged on": self._judged_on(), "Left out": self._left_out()}
         return {question: answer for question, answer in found.items() if answer}

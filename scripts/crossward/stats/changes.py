@@ -77,14 +77,16 @@ class Chart:
         if self.outcome:
             risk = self.risk(usual)
             residual, variance, fitted = self.value - risk, risk * (1 - risk), 2
-            each = [control.risk_adjusted(self.value, risk, odds) for odds in self.shifts]
+            shifts = self._discernible(np.log(self.shifts), variance[usual].sum())
+            each = [control.risk_adjusted(self.value, risk, odds) for odds in np.exp(shifts)]
         else:
             residual, fitted = _normal(self.value, usual), WEEK
             residual -= control.by_weekday(self.day[usual], residual[usual])[self.day % WEEK]
             if residual[usual].std() < 1e-6:
                 return
             variance = np.full(len(usual), residual[usual].var())
-            each = [control.tilted(residual, residual[usual], shift) for shift in self.shifts]
+            shifts = self._discernible(np.array(self.shifts), size)
+            each = [control.tilted(residual, residual[usual], shift) for shift in shifts]
         sums, spread = (np.bincount(self.day, own, days) for own in (residual, variance))
         # One day's patients may be alike, and then they are less evidence than their number.
         alike = max((sums[since:until] ** 2).sum() / spread[since:until].sum(), 1)
@@ -97,6 +99,11 @@ class Chart:
                 level = np.append(np.zeros(self.lag), control.cusum(steps))[:days]
                 limit = control.limit(drift, doubt, self.chance)
                 yield Trace(self, steps, level, limit, until + self.lag, sums, spread * alike)
+
+    def _discernible(self, shifts: np.ndarray, information: float) -> np.ndarray:
+        """A CUSUM climbs from half its shift on, which must be clear of the baseline's error."""
+        least = 2 * (0.5 - scipy.special.ndtri(self.chance)) / np.sqrt(information)
+        return np.sign(shifts) * np.maximum(np.abs(shifts), least)
 
 
 @dataclass(frozen=True)

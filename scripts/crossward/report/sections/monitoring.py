@@ -235,7 +235,8 @@ def _charts(results: Results, audit: Audit, cohort: str, number: int) -> Iterato
         "With outcomes",
         f"{by_period} Stays still open when the data ended are left out "
         f"({cell(facts.one('open_stays'))}). Expected events are those that the same scores "
-        "brought in the baseline. A period with too few cases, warned or missed, has no point.",
+        "brought in the baseline. A period with too few cases, warned or missed, "
+        "has no point.",
         [panel(heading(name), {"": whole.each(name)}, LEVELS.get(name)) for name in LABELLED],
         folded=not found,
     )
