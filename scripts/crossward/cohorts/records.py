@@ -79,8 +79,8 @@ class Records:
     def weights(self) -> np.ndarray:
         """Each site's resamples are the same in every job, so any two estimates can be paired."""
         if self.since:
-            numbers = (own.admissions["admission"] for own in (self.all_along, self))
-            return self.all_along.weights[np.searchsorted(*numbers)]
+            everyone, own = self.all_along.admissions["admission"], self.admissions["admission"]
+            return self.all_along.weights[np.searchsorted(everyone, own)]
         counts = [
             bootstrap(
                 (patient - patient.min()).to_numpy(),
