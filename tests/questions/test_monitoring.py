@@ -163,8 +163,8 @@ def test_a_stray_early_stay_does_not_move_the_baseline():
 
 
 def test_a_site_with_no_outcomes_is_watched_and_not_judged(tmp_path):
-    frame = export(scores=2).with_columns(sepsis_at=pl.lit(None, pl.Datetime))
-    shared = shareable(PRIVATE, {"site": frame})
+    frame = export(scores=2).drop("sepsis_at")
+    shared = shareable(edited(PRIVATE, {"columns.onset": None}), {"site": frame})
     memo = memo_of(shared)
     assert memo.headline == "Not judged: there are no outcomes" and not memo.tiles
     assert "alerts rose from" in memo.answers["Over time"]
