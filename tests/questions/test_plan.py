@@ -19,6 +19,7 @@ VENDOR = {"vendor": {"kind": "given", "column": "risk", "threshold": 0.03}}
 @pytest.fixture(scope="module")
 def thorough():
     edits = {"thorough": True, "boundaries.move.repeats": 2, "models.own.fit.trees": 10}
+    edits["sites.south.simulate.start"] = "2025-01-01"
     plan = Plan(validated(edited(SMALL, edits | {"sites.south.simulate.admissions": 1100}), "test"))
     return plan, inline.estimates(plan, inline.scored(plan, {}))
 

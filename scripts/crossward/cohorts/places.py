@@ -30,6 +30,7 @@ class Place(Section):
     cohort: Cohort
     folder: str
     treated: bool = False  # all its sites say when staff acted
+    dated: bool = False  # its sites may have a calendar
     rereads: list[tuple[str, str]] = Field([])  # its site and an earlier one, from the same rows
 
     @property
@@ -74,6 +75,10 @@ def places(config: Config, name: str) -> list[Place]:
             cohort=cohort,
             folder=folder,
             treated=all(config.sites[site].columns.treated for site in cohort.site),
+            dated=all(
+                own.simulate.start if own.simulate else own.format == "table"
+                for own in (config.sites[site] for site in cohort.site)
+            ),
             rereads=[
                 (site, other)
                 for site in cohort.site

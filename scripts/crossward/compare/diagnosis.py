@@ -3,26 +3,15 @@
 from collections.abc import Callable
 from functools import cache
 
-import numpy as np
 import polars as pl
 
 from crossward.compare.contrasts import basis, between, with_draws
 from crossward.ledger import Ledger
 from crossward.metrics import AT_SOURCE_RATE, GAP_PARTS, UTILITY
 from crossward.questions.case_mix import REMAINING, REWEIGHTED
+from crossward.stats.gap import parts
 from crossward.stats.resampling import simultaneous
 from crossward.stats.utility import Books
-
-
-def parts(home: Books, away: Books) -> np.ndarray:
-    """(part, draw), averaged over taking either side's event rate as the common one."""
-    gap = home.at_frozen() - away.at_frozen()
-    splits = []
-    for rate in (home.frozen.event_rate, away.frozen.event_rate):
-        at_common_rate = home.at_frozen(rate) - away.at_frozen(rate)
-        separation = home.repicked(rate) - away.repicked(rate)
-        splits.append([gap - at_common_rate, at_common_rate - separation, separation])
-    return np.mean(splits, axis=0)
 
 
 def diagnose(
