@@ -8,6 +8,7 @@ from crossward.asking.question import Question
 from crossward.asking.tasks import Task, tasks
 from crossward.cohorts.places import Place, places
 from crossward.compare.gather import Comparison
+from crossward.config.boundaries import IN_DEPTH
 from crossward.config.channels import Channel
 from crossward.config.study import Config
 from crossward.scorers import Depth, Scorer, scorers
@@ -28,12 +29,15 @@ class Plan:
 
     @cached_property
     def comparisons(self) -> list[Comparison]:
+        pools = {name: pool for pool, own in self.config.pools.items() for name, _ in own}
         return [
             Comparison(
                 boundary=name,
                 places=self.places[name],
                 scorers=self.scorers[name],
                 answers=[task.answer for task in own],
+                pool=pools.get(name),
+                limits=self.config.limits if name in pools else None,
             )
             for name, own in self._tasks.items()
         ]
@@ -60,7 +64,9 @@ class Plan:
 
     def questions(self, boundary: str) -> list[Question]:
         listed = self.config.study(boundary).questions
-        return [own for own in catalogue.QUESTIONS if listed is None or own.name in listed]
+        brief = self.config.all_boundaries[boundary].in_depth is False and listed is None
+        asked = (own for own in catalogue.QUESTIONS if listed is None or own.name in listed)
+        return [own for own in asked if not (brief and own.name in IN_DEPTH)]
 
     def scorers_at(self, site: str) -> list[Scorer]:
         boundaries = self.config.all_boundaries

@@ -76,7 +76,8 @@ def scorers(config: Config, boundary: str) -> Iterator[Scorer]:
     for name, model in config.models_of(boundary).items():
         scorer = _of_model(config, name, model, repeats)
         yield scorer
-        if scorer.learner and scorer.depth == Depth.FULL:
+        in_depth = config.all_boundaries[boundary].in_depth is not False
+        if scorer.learner and scorer.depth == Depth.FULL and in_depth:
             yield from _ablations(scorer)
 
 

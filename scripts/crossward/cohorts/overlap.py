@@ -45,16 +45,16 @@ def refuse_copies(store: Store, site: str, other: str) -> None:
         return
     hours = [store.load(path) for path in of_sites("hours", [site, other])]
     values = [n for n in hours[0].collect_schema().names()[2:] if n in hours[1].collect_schema()]
-    for table, key in zip(hours, ("admission", "admission_right"), strict=True) if values else ():
-        digests = table.group_by(pl.col("admission").alias(key)).agg(
-            pl.struct("hour", *values).hash().sum().alias(f"digest {key}"),
-            pl.sum_horizontal(pl.col(values).count()).alias(f"values {key}"),
-        )
-        both = both.join(digests.collect(), on=key)
-    same = (pl.col("digest admission") == pl.col("digest admission_right")) & (
-        pl.col("values admission") > TELLING
-    )
-    if values and (copies := len(both.filter(same))):
+    if not values:
+        return
+    for name, table, key in zip((site, other), hours, ("admission", "admission_right"), strict=True):
+        if (kept := ("digests", name, *values)) not in store.opened:  # a pool has many pairs
+            digest = pl.struct("hour", *values).hash().sum()
+            count = pl.sum_horizontal(pl.col(values).count())
+            store.opened[kept] = table.group_by("admission").agg(digest=digest, n=count).collect()
+        both = both.join(store.opened[kept], left_on=key, right_on="admission")
+    same = (pl.col("digest") == pl.col("digest_right")) & (pl.col("n") > TELLING)
+    if copies := len(both.filter(same)):
         raise InputError(
             f"The sites {other!r} and {site!r} hold {copies:,} admissions with the same ids and "
             "values, so a model would be judged on what it has learnt. Keep each in one site."

@@ -11,7 +11,9 @@ from crossward.cohorts.places import Place
 from crossward.compare.contrasts import contrasts
 from crossward.compare.diagnosis import diagnose
 from crossward.compare.matched import match
+from crossward.compare.pooling import Members, pooled
 from crossward.config.base import Section
+from crossward.config.limits import Limits
 from crossward.ledger import Ledger, kept_as
 from crossward.questions.matching import MATCHING
 from crossward.questions.repicking import REPICKING
@@ -27,6 +29,8 @@ class Comparison(Section):
     places: list[Place]
     scorers: list[Scorer]
     answers: list[str]
+    pool: str | None = None  # that its targets join
+    limits: Limits | None = None  # only with a pool, so that elsewhere new limits rerun no comparison
 
     @property
     def diagnosed(self) -> list[Scorer]:
@@ -43,6 +47,12 @@ class Comparison(Section):
 
 def gather(store: Store, comparisons: list[Comparison]) -> None:
     table = pl.concat(_compared(store, own) for own in comparisons)
+    pools: dict[str, Members] = {}
+    for own in comparisons:
+        for place in own.places[1:] if own.pool else ():
+            pools.setdefault(str(own.pool), []).append((own.boundary, place.cohort.name))
+    if limits := next((own.limits for own in comparisons if own.limits), None):
+        table = pl.concat([table, pooled(table, pools, limits)])
     # Repeated splits are a spread, never an interval.
     one_split = pl.when(pl.col("repeat").is_null())
     store.save(

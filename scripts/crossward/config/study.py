@@ -102,9 +102,15 @@ class Config(Section):
 
     @cached_property
     def all_boundaries(self) -> dict[str, Boundary]:
-        return self.boundaries or {
+        moves = (own.moves(name) for name, own in self.boundaries.items())
+        return {name: own for each in moves for name, own in each.items()} or {
             name: Boundary(source=Cohort(site=[name])) for name in self.sites
         }
+
+    @cached_property
+    def pools(self) -> dict[str, list[tuple[str, str]]]:
+        """The boundaries whose targets are pooled, with each target's own boundary and name."""
+        return {name: pool for name, own in self.boundaries.items() if (pool := own.pool(name))}
 
     @property
     def used_sites(self) -> list[str]:
@@ -168,6 +174,10 @@ class Config(Section):
             reads = RULES[model.rule].reads if model.rule in RULES else []
             if reads and not set(reads) & set(self.all_channels):
                 raise ValueError(f"models.{name}: map at least one of {', '.join(reads)}")
+        for name, boundary in self.boundaries.items():
+            _known(f"boundaries.{name}.leave_one_out", "site", boundary.leave_one_out, self.sites)
+            if taken := (boundary.moves(name).keys() - {name}) & self.boundaries.keys():
+                raise ValueError(f"boundaries.{min(taken)}: {name!r} needs that name; use another")
         for name, boundary in self.all_boundaries.items():
             where, cohorts, study = f"boundaries.{name}", boundary.cohorts, self.study(name)
             _known(where, "site", boundary.sites, self.sites)
