@@ -17,6 +17,7 @@ dependencies:
       - pyarrow==27.0.0
       - pydantic==2.14.4
       - pyyaml==6.0.5
+      - scikit-learn==1.9.1
       - snakemake==9.27.2
       - threadpoolctl==3.8.0
       - tqdm==4.70.2

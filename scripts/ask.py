@@ -8,8 +8,8 @@ from crossward.store import Store
 
 
 def main(store: Store, task: Task, settings: dict[str, Any]) -> None:
-    only_lines = all(own.learner and own.learner.kind == "logistic" for own in task.batch[:1])
-    if any(question.fits for question, _ in task.questions()) and not only_lines:
+    no_trees = all(own.learner and own.learner.kind != "boosted" for own in task.batch[:1])
+    if any(question.fits for question, _ in task.questions()) and not no_trees:
         load_trees()
     ask(store, task, settings)
 

@@ -2,19 +2,23 @@
 
 from typing import Any
 
-from crossward.config.families import Family
+from crossward.config.families import Family, Saved
 from crossward.features import build
-from crossward.jobs.entry import run
+from crossward.jobs.entry import load_trees, run
+from crossward.models import saved
 from crossward.sources.check import refuse_wrong_units
 from crossward.store import Folder, of_sites
 
 TABLES = ("hours", "admissions", "channels")
 
 
-def main(store: Folder, output: Any, site: str, name: str, family: Family) -> None:
+def main(store: Folder, output: Any, site: str, name: str, family: Saved | Family) -> None:
     hours, admissions, channels = (of_sites(own, [site])[0] for own in TABLES)
     refuse_wrong_units(store.load(channels).collect(), family.reads)
-    build.write(store.folder / hours, store.folder / admissions, family, name, output.features)
+    if isinstance(family, Saved):
+        load_trees()
+    tables = store.folder / hours, store.folder / admissions
+    build.write(*tables, family, name, output.features, build=saved.build)
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
 """Fit a model at the source, and score the source out of fold."""
 
 from crossward.cohorts.places import Place
-from crossward.config.learners import Learner
+from crossward.config.learners import Estimator, Learner
 from crossward.jobs.entry import load_trees, run
 from crossward.models.scoring import fit
 from crossward.store import Store
@@ -13,7 +13,7 @@ def main(
     place: Place,
     key: str,
     families: list[str],
-    learner: Learner,
+    learner: Estimator | Learner,
     cross_fit: bool,
 ) -> None:
     if learner.kind == "boosted":

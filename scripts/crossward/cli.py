@@ -4,6 +4,7 @@ import argparse
 import os
 import sys
 import warnings
+from importlib import metadata
 from pathlib import Path
 
 from crossward.errors import InputError
@@ -76,11 +77,49 @@ def score(labels: Path, predictions: Path, output: Path | None) -> None:
         print(text)
 
 
+def apply(
+    policy: Path,
+    file: Path,
+    output: Path | None,
+    force: bool,
+    config: Path | None,
+    site: str | None,
+    column: list[str],
+    threshold: float | None,
+) -> None:
+    from crossward import applying
+
+    if output and output.resolve() in (own.resolve() for own in (policy, file, config) if own):
+        raise InputError(f"{output} is one of the inputs. Name another --output.")
+    if output and output.exists() and not force:
+        raise InputError(f"{output} exists already. Name another --output, or add --force.")
+    keys = applying.keys_for(file, config, site, column)
+    alerts = applying.applied(policy, keys, threshold=threshold, where=str(config or "--column"))
+    print(applying.write(alerts, output), end="")
+
+
+def pool(
+    folders: list[Path], output: Path, force: bool, boundary: list[str], limit: list[str]
+) -> None:
+    from crossward import consortium
+    from crossward.load import limits_of
+
+    if (output / "run.json").exists():
+        raise InputError(f"{output} holds a run's results. Name another --output.")
+    if output.exists() and any(output.iterdir()) and not force:
+        raise InputError(f"{output} exists already. Name another --output, or add --force.")
+    limits = limits_of(limit) if limit else None
+    for line in consortium.pool(folders, output, boundaries=boundary, limits=limits):
+        print(line)
+
+
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="crossward",
         description="Will an early-warning model still work at another hospital or unit?",
     )
+    version = f"crossward {metadata.version('crossward')}"
+    parser.add_argument("--version", action="version", version=version)
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
     own = commands.add_parser("init", help="write a starting config from your files' columns")
@@ -99,6 +138,37 @@ def _parser() -> argparse.ArgumentParser:
         epilog="Other flags, such as --cores 2 or --profile slurm, go to Snakemake.",
     )
     own.add_argument("config", nargs="?", metavar="CONFIG", help="with none, the simulated demo")
+
+    own = commands.add_parser("apply", help="write each hour's score and alert under a policy")
+    own.add_argument("policy", type=Path, metavar="POLICY", help="from a run's private/policies/")
+    own.add_argument("file", type=Path, metavar="FILE", help="measurements or scores")
+    own.add_argument("-o", "--output", type=Path, help="a .csv or .parquet file, not the terminal")
+    own.add_argument("--force", action="store_true", help="replace the output if it exists")
+    own.add_argument("--config", type=Path, help="a config whose columns the file has")
+    own.add_argument("--site", help="the config's site that the file is laid out like")
+    own.add_argument(
+        "--column",
+        action="append",
+        default=[],
+        metavar="KEY=COLUMN",
+        help="such as admission=csn or HR=pulse; once for each",
+    )
+    own.add_argument("--threshold", type=float, help="in place of the policy's")
+    own.set_defaults(command=apply)
+
+    own = commands.add_parser("pool", help="pool separate runs, from their shareable files")
+    own.add_argument("folders", nargs="+", type=Path, metavar="DIR", help="each run's results")
+    own.add_argument("-o", "--output", type=Path, default=Path("pooled"), help="a new folder")
+    own.add_argument("--force", action="store_true", help="replace an earlier summary")
+    own.add_argument("--boundary", action="append", default=[], help="pool only those named")
+    own.add_argument(
+        "--limit",
+        action="append",
+        default=[],
+        metavar="KEY=VALUE",
+        help="such as min_sensitivity=0.6, in place of the runs' limits",
+    )
+    own.set_defaults(command=pool)
 
     own = commands.add_parser("score", help="score predictions as the 2019 Challenge does")
     own.add_argument("labels", type=Path, help="a folder or zip of labelled .psv files")

@@ -9,8 +9,8 @@ from crossward.asking.tasks import ask
 from crossward.cohorts.membership import enrol
 from crossward.cohorts.places import Place
 from crossward.compare.gather import gather
-from crossward.features.build import build
 from crossward.models import scoring
+from crossward.models.saved import build
 from crossward.plan import Plan
 from crossward.scorers import Scorer
 from crossward.sources.check import refuse_wrong_units
@@ -50,12 +50,12 @@ def estimates(plan: Plan, store: Store) -> pl.DataFrame:
 
 
 def _score(store: Store, plan: Plan, place: Place, batch: list[Scorer]) -> None:
-    families = {own.key: list(dict(own.families)) for own in batch if own.learner}
     if not place.is_source:
-        return scoring.score(store, place, batch[0].batch, families)
+        return scoring.score(store, place, batch) if batch[0].learner else None
     for own in batch:
         if own.learner:
-            scoring.fit(store, place, own.key, families[own.key], own.learner, own.has_rule)
+            families = list(dict(own.families))
+            scoring.fit(store, place, own.key, families, own.learner, own.has_rule)
     if ruled := [own for own in batch if own.has_rule]:
         given = freezing.as_given(plan.config, ruled)
         freezing.freeze(store, place, ruled, given, plan.config.utility)

@@ -6,8 +6,11 @@ from typing import Any, NamedTuple
 
 from pydantic import ValidationError
 
+from crossward import own_code
 from crossward.catalogue import FullConfig
 from crossward.config.file import read
+from crossward.config.limits import Limits
+from crossward.config.models import Origin
 from crossward.config.study import Config
 from crossward.errors import InputError
 from crossward.paths import DEMO, DOWNLOADS
@@ -30,7 +33,7 @@ def merged(files: Sequence[str | Path], overrides: Mapping[str, Any]) -> Raw:
     raw: dict[str, Any] = {}
     folder = Path()
     for file in map(Path, files or [DEMO]):
-        own = read(file)
+        own = _anchored(read(file), file.parent)
         if "sites" in own:
             folder = file.parent
         if isinstance(own.get("data"), str):
@@ -51,7 +54,7 @@ def checked(raw: Raw) -> Config:
 
 def validated(raw: Mapping[str, Any], where: str, folder: Path = Path()) -> Config:
     try:
-        config = FullConfig.model_validate(raw, context={"references": False})
+        config = FullConfig.model_validate(_anchored(raw, folder), context={"references": False})
         data = (Path(config.data).expanduser() if config.data else folder).resolve()
         sites = {}
         for name, site in config.sites.items():
@@ -60,14 +63,61 @@ def validated(raw: Mapping[str, Any], where: str, folder: Path = Path()) -> Conf
             if unplaced and not Path(sites[name].files()[0]).exists():
                 archive = DOWNLOADS / f"{site.path}.zip"
                 sites[name] = sites[name].model_copy(update={"path": str(archive)})
-        return FullConfig.model_validate(dict(config) | {"sites": sites})
+        keys = dict(config) | {"sites": sites}
+        if any(model.kind == "saved" for model in config.models.values()):
+            from crossward.models.saved import adopted  # slow to import
+
+            keys |= adopted(FullConfig.model_validate(keys, context={"references": False}))
+        return FullConfig.model_validate(keys | _with_digests(keys, where))
     except ValidationError as error:
         problems = [_worded(problem) for problem in error.errors()[:MOST_PROBLEMS]]
         raise InputError("\n".join(f"{where}: {problem}" for problem in problems)) from None
 
 
+def limits_of(pairs: Sequence[str]) -> Limits:
+    """From the command line, each as `KEY=VALUE`."""
+    try:
+        return Limits.model_validate(dict(pair.partition("=")[::2] for pair in pairs))
+    except ValidationError as error:
+        raise InputError(f"--limit: {_worded(error.errors()[0])}") from None
+
+
 def is_download(path: str) -> bool:
     return Path(path).parent == DOWNLOADS
+
+
+def _anchored(raw: Mapping[str, Any], folder: Path) -> dict[str, Any]:
+    """A user's code and saved models are found from the config's folder, wherever `data` is."""
+
+    def placed(key: str, given: Any) -> Any:
+        if isinstance(given, Mapping) and key != "params":
+            return {name: placed(name, own) for name, own in given.items()}
+        if key == "features" and isinstance(given, list):
+            return [placed(key, own) for own in given]
+        if key in ("estimator", "function") and isinstance(given, str):
+            return own_code.anchored(given, folder)
+        if key == "path" and isinstance(given, str | Path):
+            return str((folder / Path(given).expanduser()).resolve())
+        return given
+
+    return {k: placed(k, own) if k in ("models", "families") else own for k, own in raw.items()}
+
+
+def _with_digests(keys: dict[str, Any], where: str) -> dict[str, Any]:
+    """So that an edit to a user's code changes the settings of the jobs that run it."""
+    models, families = dict(keys["models"]), dict(keys["families"])
+    for name, model in models.items():
+        if model.estimator:
+            origin = Origin(digest=own_code.digest(model.estimator, f"{where}: models.{name}"))
+            models[name] = model.model_copy(update={"origin": origin})
+    for name, family in families.items():
+        features = list(family.features)
+        for index, own in enumerate(features):
+            if own.function:
+                digest = own_code.digest(own.function, f"{where}: families.{name}")
+                features[index] = own.model_copy(update={"digest": digest})
+        families[name] = family.model_copy(update={"features": features})
+    return {"models": models, "families": families}
 
 
 def _merged(base: Mapping[str, Any], over: Mapping[str, Any]) -> dict[str, Any]:

@@ -12,6 +12,8 @@ from crossward.asking.subject import kept_file, rule_file
 from crossward.cohorts.places import Place
 from crossward.config.base import Section
 from crossward.config.channels import Channel
+from crossward.config.families import Saved
+from crossward.config.inputs import Outcome
 from crossward.config.study import Config
 from crossward.ledger import kept_as
 from crossward.models.policy import Policy, Recipe
@@ -32,6 +34,7 @@ class Remedied(Section):
     scorer: Scorer
     reduced: Scorer | None  # the model without its operational part
     counts_from_admission: bool
+    outcome: Outcome
 
     @classmethod
     def of(
@@ -46,6 +49,7 @@ class Remedied(Section):
             scorer=scorer,
             reduced=reduced,
             counts_from_admission=admitted,
+            outcome=config.outcome,
         )
 
     @property
@@ -70,6 +74,7 @@ def save(
         f"private/policies/{slug(own.boundary)}/{own.scorer.key}/"
         f"{slug(policy.cohort)}.{policy.policy}.json": policy.model_dump_json()
         for own in remedied
+        if not own.scorer.runs_own_code  # a policy holds only numbers
         for policy in _policies(store, own, channels)
     }
     write_set(folder, "policies", files)
@@ -79,6 +84,7 @@ def _policies(store: Store, own: Remedied, channels: dict[str, Channel]) -> Iter
     """One that never alerts is left out."""
     scorer = own.scorer
     frozen = Rule(**store.load(rule_file(own.place, scorer))[scorer.key])
+    saved = [Policy.read(f.path).recipe for _, f in scorer.families if isinstance(f, Saved)]
     read = (name for _, family in scorer.families for name in family.reads)
     inputs = {name: channels[name] for name in read if name in channels}
     rows = store.load(own.answer).filter(
@@ -89,12 +95,13 @@ def _policies(store: Store, own: Remedied, channels: dict[str, Channel]) -> Iter
             column=scorer.column,
             valid_for=scorer.valid_for,
             counts_from_admission=own.counts_from_admission,
-            families=dict(scorer.families),
+            families={} if saved else dict(scorer.families),
             channels=inputs,
             stages=_stages(store, own, policy) if scorer.learner else [],
         )
         names = {"model": scorer.name, "cohort": own.place.cohort.name, "policy": policy}
-        yield Policy.of(frozen.at(frozen.sign * threshold), recipe, **names)
+        rule = frozen.at(frozen.sign * threshold)
+        yield Policy.of(rule, saved[0] if saved else recipe, outcome=own.outcome, **names)
 
 
 def _stages(store: Store, own: Remedied, policy: str) -> list[dict[str, Any]]:

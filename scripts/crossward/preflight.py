@@ -8,9 +8,13 @@ import polars as pl
 from crossward.cohorts.membership import enrol
 from crossward.cohorts.records import Records
 from crossward.cohorts.splits import TEST
+from crossward.config.families import Family
+from crossward.config.learners import Estimator
 from crossward.config.models import CLOCK
 from crossward.config.study import Config
+from crossward.features.build import build
 from crossward.ledger import ENOUGH_EVENTS, TOO_LITTLE
+from crossward.models import estimators
 from crossward.plan import Plan
 from crossward.questions.calibration import refuse_other_scale
 from crossward.schemas import SCORE
@@ -22,6 +26,9 @@ from crossward.store import Store, save_site
 def preflight(config: Config) -> Iterator[str]:
     """Lines for the terminal. Counts are exact, so they are not for sharing."""
     plan, store, summaries = Plan(config), Store(), {}
+    for _, scorer in plan.audited:
+        if isinstance(scorer.learner, Estimator):
+            estimators.made(scorer.learner, config.seed)
     for name in config.used_sites:
         site = config.sites[name]
         if not all(Path(file).exists() for file in site.files()):
@@ -35,6 +42,13 @@ def preflight(config: Config) -> Iterator[str]:
             if scorer.probability and scorer.column:
                 score = data.hours[SCORE + scorer.column].to_numpy()
                 refuse_other_scale(str(scorer.name), name, score)
+        features = (
+            f for own in plan.scorers_at(name) for _, ff in own.families for f in ff.features
+        )
+        for feature in {repr(own): own for own in features if own.function}.values():
+            build(
+                data.hours, data.admissions, Family(provenance="context", features=[feature]), name
+            )
         save_site(store, name, vars(data))
         summaries[name] = summary
         yield name

@@ -6,10 +6,10 @@ from enum import IntEnum
 from pydantic import Field
 
 from crossward.config.base import Section
-from crossward.config.families import Family
-from crossward.config.learners import Learner
-from crossward.config.models import CLOCK, Model
-from crossward.config.study import Config
+from crossward.config.families import Family, Saved
+from crossward.config.learners import Estimator, Learner
+from crossward.config.models import CLOCK, SAMPLING, Model
+from crossward.config.study import Config, scores_of
 from crossward.store import slug
 
 OPERATIONAL, WITHOUT_OPERATIONAL = "operational", "without_operational"
@@ -33,8 +33,8 @@ class Scorer(Section):
     features: str | None = None
     depth: Depth = Depth.RANKING
     batch: str = ""  # light steps take a batch at a time: a model with its ablations, say
-    families: list[tuple[str, Family]] = Field([])  # in the order of their columns
-    learner: Learner | None = None
+    families: list[tuple[str, Saved | Family]] = Field([])  # in the order of their columns
+    learner: Estimator | Learner | None = None
     column: str | None = None
     sign: int = 1  # -1 where lower is riskier
     valid_for: float | None = None
@@ -51,6 +51,17 @@ class Scorer(Section):
     @property
     def has_rule(self) -> bool:
         return self.depth >= Depth.HEADLINE
+
+    @property
+    def runs_own_code(self) -> bool:
+        functions = (own.function for _, family in self.families for own in family.features)
+        return isinstance(self.learner, Estimator) or any(functions)
+
+    @property
+    def for_scoring(self) -> "Scorer":
+        """Only what its scores depend on, so that asking more of it scores nothing again."""
+        own = ("name", "features", "batch", "families", "learner")
+        return Scorer(**{key: getattr(self, key) for key in own})
 
     @property
     def keys(self) -> dict[str, str | None]:
@@ -84,6 +95,7 @@ def scorers(config: Config, boundary: str) -> Iterator[Scorer]:
 def _of_model(config: Config, name: str, model: Model, repeats: int) -> Scorer:
     features = model.features if model.fitted else None
     reads = features or (model.rule if model.rule != "clock" else None)
+    reads = scores_of(name) if model.kind == "saved" else reads
     depth = Depth.HEADLINE if name == CLOCK else Depth.BASELINE if model.is_baseline else Depth.FULL
     return Scorer(
         name=name,
@@ -91,7 +103,7 @@ def _of_model(config: Config, name: str, model: Model, repeats: int) -> Scorer:
         depth=depth,
         batch=BEDSIDE_RULES if model.rule and depth < Depth.FULL else slug(name),
         families=_leaves(config, reads) if reads else [],
-        learner=model.learner if model.fitted else None,
+        learner=_learner(name, model) if model.fitted else None,
         column=model.column,
         sign=model.sign,
         valid_for=model.valid_for,
@@ -99,6 +111,18 @@ def _of_model(config: Config, name: str, model: Model, repeats: int) -> Scorer:
         chose_nothing=model.chose_nothing,
         repeats=repeats if depth == Depth.FULL and not model.chose_nothing else 0,
         thorough=config.thorough and depth == Depth.FULL,
+    )
+
+
+def _learner(name: str, model: Model) -> Learner:
+    if not (model.estimator and model.origin):
+        return model.learner
+    return Estimator(
+        model=name,
+        estimator=model.estimator,
+        params=model.params,
+        digest=model.origin.digest,
+        **model.fit.model_dump(include=SAMPLING),
     )
 
 

@@ -51,8 +51,7 @@ rule score:
     params:
         settings=reads(
             place=plan.place,
-            batch=lambda w: w.batch,
-            families=lambda w: {own.key: families_of(own) for own in plan.batch(w)},
+            batch=lambda w: [own.for_scoring for own in plan.batch(w)],
         ),
         code=code("score"),
     script:

@@ -47,7 +47,9 @@ def refuse_copies(store: Store, site: str, other: str) -> None:
     values = [n for n in hours[0].collect_schema().names()[2:] if n in hours[1].collect_schema()]
     if not values:
         return
-    for name, table, key in zip((site, other), hours, ("admission", "admission_right"), strict=True):
+    for name, table, key in zip(
+        (site, other), hours, ("admission", "admission_right"), strict=True
+    ):
         if (kept := ("digests", name, *values)) not in store.opened:  # a pool has many pairs
             digest = pl.struct("hour", *values).hash().sum()
             count = pl.sum_horizontal(pl.col(values).count())

@@ -30,7 +30,9 @@ class Comparison(Section):
     scorers: list[Scorer]
     answers: list[str]
     pool: str | None = None  # that its targets join
-    limits: Limits | None = None  # only with a pool, so that elsewhere new limits rerun no comparison
+    limits: Limits | None = (
+        None  # only with a pool, so that elsewhere new limits rerun no comparison
+    )
 
     @property
     def diagnosed(self) -> list[Scorer]:

@@ -88,7 +88,9 @@ def reading(figure: Figure, site: Estimates) -> Reading | None:
 
 def completed(readings: dict[str, Reading]) -> dict[str, Reading]:
     """A site with no variance takes the others' typical one, scaled to its number of cases."""
-    known = [r.variance * r.value.events for r in readings.values() if r.variance and r.value.events]
+    known = [
+        r.variance * r.value.events for r in readings.values() if r.variance and r.value.events
+    ]
     done = {}
     for site, own in readings.items():
         if own.variance:

@@ -29,7 +29,7 @@ STUDIES = {
 
 
 # The questions that `in_depth: false` leaves out. Each fits, or reads the source's rows again.
-IN_DEPTH = ("probe", "reweighting", "case_mix", "leaks", "leakage")
+IN_DEPTH = ("probe", "reweighting", "case_mix", "leaks", "leakage", "curves")
 FEWEST_TO_POOL = 3
 
 
@@ -81,7 +81,7 @@ class Boundary(Section):
     leave_one_out: Names = Field(default_factory=list)
     """In place of `source` and `target`: sites, each the target of all the others in turn."""
     in_depth: bool | None = None
-    """Add ablations, the site probe, case mix and leaks; by default, unless `leave_one_out`."""
+    """Add ablations, curves, case mix and leaks; by default yes, but no with `leave_one_out`."""
     study: Literal["alerts", "provenance"] = "alerts"
     """`alerts` audits the `models`; `provenance` fits each of `families` alone."""
     models: Names = Field(default_factory=list)

@@ -3,6 +3,7 @@
 from typing import Literal, Self
 
 from pydantic import Field, model_validator
+from pydantic.json_schema import SkipJsonSchema
 
 from crossward.config.base import Names, Section
 from crossward.config.channels import Channel
@@ -31,10 +32,13 @@ ON_SUSPICION = ["Lactate"]  # ordered out of concern, more than with the rest of
 
 
 class Feature(Section):
-    """A transform, applied to each of some channels."""
+    """A transform, applied to each of some channels; or a function of your own."""
 
-    transform: Transform
+    transform: Transform | None = None
     """What to compute; docs/models.md defines each."""
+    function: str | None = Field(None, exclude_if=lambda value: value is None)
+    """In place of `transform`: `file.py:name`, a function of a stay's `hour` and `channels`."""
+    digest: SkipJsonSchema[str | None] = Field(None, exclude_if=lambda value: value is None)
     channels: Names = Field(default_factory=list)
     """The channels to apply it to. Bedside scores and admission facts take none."""
     hours: int | None = Field(None, ge=1, le=168)
@@ -45,6 +49,12 @@ class Feature(Section):
     @model_validator(mode="after")
     def _check_arguments(self) -> Self:
         name = self.transform
+        if bool(name) == bool(self.function):
+            raise ValueError("give either `transform` or `function`")
+        if self.function:
+            if self.hours or self.pooled:
+                raise ValueError("a `function` takes only `channels`")
+            return self
         if name in BEDSIDE or name in FACTS:
             if self.channels:
                 raise ValueError(f"{name!r} takes no channels; remove them")
@@ -62,7 +72,7 @@ class Feature(Section):
 
     @property
     def reads(self) -> list[str]:
-        return BEDSIDE.get(self.transform, self.channels)
+        return BEDSIDE.get(self.transform, self.channels) if self.transform else self.channels
 
 
 class Family(Section):
@@ -88,6 +98,22 @@ class Family(Section):
     def reads(self) -> list[str]:
         """The channels that its own features read; none for a union."""
         return list(dict.fromkeys(name for feature in self.features for name in feature.reads))
+
+
+class Saved(Family):
+    """The scores of a saved model, which are stored as a bedside rule's are."""
+
+    path: str
+    digest: str
+    channels: list[str]
+
+    @model_validator(mode="after")
+    def _check_leaf_or_union(self) -> Self:
+        return self
+
+    @property
+    def reads(self) -> list[str]:
+        return self.channels
 
 
 RULES = {

@@ -1,6 +1,6 @@
 """How a model is fitted."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import Field
 
@@ -30,6 +30,20 @@ class Learner(Section):
     """Negative hours sampled for each positive one. Weights make up for the rest."""
     max_rows: int = Field(400_000, ge=1000)
     """The most hours that a fit samples."""
+
+
+class Estimator(Learner):
+    """A user's classifier. Of a learner's settings, it takes only the sampling of hours."""
+
+    kind: Literal["sklearn"] = "sklearn"  # type: ignore[assignment]
+    model: str
+    estimator: str
+    params: dict[str, Any]
+    digest: str  # of its code, so that an edit reruns its fits
+
+    @property
+    def where(self) -> str:
+        return f"The estimator of models.{self.model}"
 
 
 # The correction that a few hundred to a few thousand local admissions add to a source model.

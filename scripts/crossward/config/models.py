@@ -1,16 +1,24 @@
 """The models to audit."""
 
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
+from pydantic.json_schema import SkipJsonSchema
 
 from crossward.config.base import Section
+from crossward.config.inputs import Outcome
 from crossward.config.learners import Learner
 
 CLOCK = "clock"  # the baseline that every alerts study has: hours since the stay began
+FITTED = ("logistic", "boosted", "sklearn")
+SAMPLING = {"negatives", "max_rows"}
+NEEDS = {"rule": "rule", "given": "column", "sklearn": "estimator", "saved": "path"}
 ONLY_FOR = {
-    "features": ("logistic", "boosted"),
-    "fit": ("logistic", "boosted"),
+    "features": FITTED,
+    "fit": FITTED,
+    "estimator": ("sklearn",),
+    "params": ("sklearn",),
+    "path": ("saved",),
     "rule": ("rule",),
     "column": ("given",),
     "probability": ("given",),
@@ -30,15 +38,31 @@ class OwnAlerts(Section):
     """Further thresholds, by name."""
 
 
+class Origin(Section):
+    """What was read from a model's own file when the config was loaded."""
+
+    digest: str
+    channels: list[str] = Field([])
+    facts: list[str] = Field([])  # the other keys of `columns` that it reads
+    outcome: Outcome | None = None
+    probability: bool = False
+
+
 class Model(Section):
     """What gives each hour a score."""
 
-    kind: Literal["logistic", "boosted", "rule", "given"]
-    """Fitted at the source, a bedside `rule`, or scores `given` in your files."""
+    kind: Literal["logistic", "boosted", "sklearn", "saved", "rule", "given"]
+    """Fitted at the source (the first three), `saved` by another run, a `rule`, or `given`."""
     features: str = "full"
     """Fitted: the family that it reads."""
     fit: Learner = Learner()
     """Fitted: its hyperparameters."""
+    estimator: str | None = None
+    """Sklearn: a classifier's import path, or `file.py:name` for one in your own file."""
+    params: dict[str, Any] = Field({})
+    """Sklearn: the arguments that it is made with."""
+    path: str | None = None
+    """Saved: a policy file from another run. It brings its own threshold and alert rule."""
     rule: Literal["clock", "sirs", "qsofa", "news"] | None = None
     """Rule: which one."""
     column: str | None = None
@@ -59,15 +83,18 @@ class Model(Section):
     """Only for comparison: no remedies, case mix or ablations. By default, rules are."""
     label: str | None = None
     """What the report calls it."""
+    origin: SkipJsonSchema[Origin | None] = None
 
     @model_validator(mode="after")
     def _keys_suit_the_kind(self) -> Self:
         for key, kinds in ONLY_FOR.items():
             if self.kind not in kinds and getattr(self, key) != Model.model_fields[key].default:
                 raise ValueError(f"a {self.kind} model takes no `{key}`; remove it")
-        needed = {"rule": "rule", "given": "column"}.get(self.kind)
+        needed = NEEDS.get(self.kind)
         if needed and getattr(self, needed) is None:
             raise ValueError(f"a {self.kind} model needs `{needed}`")
+        if self.kind == "sklearn" and self.fit.model_dump(exclude_defaults=True).keys() - SAMPLING:
+            raise ValueError("its `fit` takes only `negatives` and `max_rows`; use `params`")
         if self.is_probability and not 0 <= (self.threshold or 0) <= 1:
             raise ValueError("its scores are probabilities, so `threshold` must be from 0 to 1")
         if self.probability and self.direction == "lower":
@@ -80,11 +107,11 @@ class Model(Section):
 
     @property
     def fitted(self) -> bool:
-        return self.kind in ("logistic", "boosted")
+        return self.kind in FITTED
 
     @property
     def is_probability(self) -> bool:
-        return self.fitted or self.probability
+        return self.fitted or self.probability or bool(self.origin and self.origin.probability)
 
     @property
     def chose_nothing(self) -> bool:

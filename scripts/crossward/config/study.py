@@ -2,15 +2,16 @@
 
 from collections.abc import Iterable
 from functools import cached_property
+from pathlib import PurePath
 from typing import Any, Self
 
-from pydantic import Field, ValidationInfo, field_validator, model_validator
+from pydantic import Field, ValidationInfo, field_serializer, field_validator, model_validator
 
 from crossward.config.alerts import Alerts, Remedies, Ringing, Utility
 from crossward.config.base import Names, Section, nearest
 from crossward.config.boundaries import STUDIES, Boundary, Cohort, Study
 from crossward.config.channels import Channel, dictionary
-from crossward.config.families import RULES, Family, built_in
+from crossward.config.families import RULES, Family, Saved, built_in
 from crossward.config.inputs import Columns, Outcome, Site
 from crossward.config.limits import Limits
 from crossward.config.models import CLOCK, Model
@@ -66,6 +67,21 @@ class Config(Section):
             return {"window": 2 * horizon} | given
         return {"early": -2 * horizon, "optimal": -horizon, "late": horizon / 2} | given
 
+    @field_serializer("models", "families", mode="wrap", when_used="json")
+    def _without_folders(self, given: Any, serialise: Any):  # type: ignore[no-untyped-def]
+        """The config is shared in run.json, and a folder's name may be a person's."""
+        dumped = serialise(given)
+        for own in dumped.values():
+            features = own["features"] if isinstance(own.get("features"), list) else []
+            for part, key in (
+                (own, "estimator"),
+                (own, "path"),
+                *((f, "function") for f in features),
+            ):
+                if part.get(key):
+                    part[key] = PurePath(part[key]).name
+        return dumped
+
     def ringing(self, name: str) -> Ringing:
         """A model's own keys over those of all models. Shared tiers are not for the baselines."""
         model = self.all_models[name]
@@ -93,7 +109,14 @@ class Config(Section):
 
     @cached_property
     def all_families(self) -> dict[str, Family]:
-        return built_in(self.all_channels) | RULES | self.families
+        saved = {
+            scores_of(name): Saved(
+                path=own.path, digest=own.origin.digest, channels=own.origin.channels
+            )
+            for name, own in self.models.items()
+            if own.path and own.origin
+        }
+        return built_in(self.all_channels) | RULES | self.families | saved
 
     @cached_property
     def all_models(self) -> dict[str, Model]:
@@ -192,6 +215,11 @@ class Config(Section):
             if boundary.families if study.audits_models else boundary.models:
                 raise ValueError(f"{where}: `models` is for alerts, `families` for provenance")
         return self
+
+
+def scores_of(model: str) -> str:
+    """The name of the family that holds a saved model's scores."""
+    return f"scores of {model}"
 
 
 def _known(where: str, what: str, names: Iterable[str], known: Iterable[str]) -> None:

@@ -1,6 +1,6 @@
 """From a site's hours to a family's features."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import polars as pl
@@ -36,6 +36,8 @@ def write(
     family: Family,
     name: str,
     out_path: str | Path,
+    *,
+    build: Callable[[pl.DataFrame, pl.DataFrame, Family, str], pl.DataFrame] = build,
 ) -> None:
     """`build`, from Parquet to Parquet, in bounded memory."""
     admissions = pl.read_parquet(admissions_path, glob=False)

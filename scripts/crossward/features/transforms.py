@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import polars as pl
 
 from crossward.config.families import CAN_POOL, FACTS, Feature
+from crossward.features import own
 from crossward.features.bedside import SCORES
 from crossward.features.stays import Stays
 
@@ -12,6 +13,9 @@ from crossward.features.stays import Stays
 def columns(stays: Stays, feature: Feature) -> Iterator[tuple[str, pl.Expr]]:
     """The name and the values of each of a feature's columns."""
     transform, channels, hours = feature.transform, feature.channels, feature.hours
+    if transform is None:
+        yield own.column(stays, feature)
+        return
     stem = f"{transform}_{hours}h" if hours else transform
     if transform in FACTS:
         yield stem, _fact(stays, transform)

@@ -18,6 +18,7 @@ LIBRARIES = {  # by import name; a distribution may go by either name
     "polars": ["polars"],
     "pyarrow": ["pyarrow"],
     "scipy": ["scipy"],
+    "sklearn": ["scikit-learn"],
     "vl_convert": ["vl-convert-python"],
     "xgboost": ["xgboost-cpu", "xgboost"],
 }

@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
 
-from crossward.config.learners import Learner
+from crossward.config.learners import Estimator, Learner
 from crossward.errors import InputError
-from crossward.models import logistic
+from crossward.models import estimators, logistic
 from crossward.models.fitted import Fitted
 from crossward.models.matrix import Matrix
 from crossward.models.sample import Sample, thin
@@ -53,6 +53,8 @@ def train(
             return fit(_learnable(sample, "the training data"))
         return fit(_learnable(sample.where(folds[drawn] != fold), "a cross-validation split"))
 
+    if isinstance(learner, Estimator):
+        threads = 1  # it may draw on the one global generator
     # Each model has one thread to itself: a sum shared among threads would round differently.
     with threadpool_limits(1, "blas"), ThreadPoolExecutor(threads) as pool:
         return list(pool.map(without, [None, *range(0 if folds is None else folds.max() + 1)]))
@@ -82,6 +84,8 @@ def _learnable(sample: Sample, what: str) -> Sample:
 
 
 def _fitter(learner: Learner, seed: int) -> Callable[[Sample], Fitted]:
+    if isinstance(learner, Estimator):
+        return partial(estimators.fit, learner=learner, seed=seed)
     if learner.kind == "logistic":
         return partial(logistic.fit, learner=learner)
     from crossward.models import boosted  # a second to import, which logistic jobs are spared

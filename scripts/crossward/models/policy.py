@@ -1,19 +1,23 @@
 """A threshold with the model that it belongs to, saved as JSON and applied to new data."""
 
+import json
 from functools import cached_property
-from typing import Any, Literal
+from pathlib import Path
+from typing import Any, Literal, Self
 
 import numpy as np
 import polars as pl
-from pydantic import Field
+from pydantic import Field, ValidationError, model_validator
 
 from crossward.alerting import Rule
 from crossward.cohorts import given
 from crossward.config.base import Section
 from crossward.config.channels import Channel
 from crossward.config.families import Family
+from crossward.config.inputs import Outcome
+from crossward.errors import InputError
 from crossward.features.build import build
-from crossward.models.fitted import Fitted
+from crossward.models.fitted import Fitted, Linear, Trees
 from crossward.schemas import SiteData
 from crossward.stats.alerts import Timeline
 from crossward.stats.logistic import probability
@@ -31,6 +35,20 @@ class Recipe(Section):
     stages: list[dict[str, Any]] = Field([])  # fitted models, whose log-odds add up
     counts_from_admission: bool = False  # the audit mapped `admitted`
 
+    @model_validator(mode="after")
+    def _runs_no_code(self) -> Self:
+        """A file may come from anyone."""
+        if any(own.function for family in self.families.values() for own in family.features):
+            raise ValueError("it names a function to run, which a policy never does")
+        if any(stage.get("kind") not in (Linear.kind, Trees.kind) for stage in self.stages):
+            raise ValueError("it holds a model that is neither coefficients nor trees")
+        return self
+
+    @property
+    def scoring(self) -> str:
+        """All that the scores depend on, as text."""
+        return json.dumps(self.model_dump(exclude={"counts_from_admission"}), sort_keys=True)
+
     def needed(self) -> list[str]:
         """The keys of `columns`, other than channels, that the scores depend on."""
         used = {name.partition(":")[2] for own in self._models for name in own.used()}
@@ -41,15 +59,17 @@ class Recipe(Section):
         hours = data.hours.select("admission", "hour", stay="admission")
         if self.column:
             return given.timeline(hours, data.scores.drop("column"), sign, self.valid_for)
-        parts = [build(data.hours, data.admissions, own, n) for n, own in self.families.items()]
-        features = pl.DataFrame([column for part in parts or [hours[["hour"]]] for column in part])
-        score = features.to_series().cast(pl.Float64).to_numpy()
-        if self.stages:
-            added = [
-                own.log_odds(features[own.columns].to_numpy(order="c")) for own in self._models
-            ]
-            score = probability(np.sum(added, axis=0))
+        score = self.scores(data.hours, data.admissions)
         return Timeline.hourly(hours["stay"].to_numpy(), hours["hour"].to_numpy(), score)
+
+    def scores(self, hours: pl.DataFrame, admissions: pl.DataFrame) -> np.ndarray:
+        """Row for row with `hours`, where the scores are not given."""
+        parts = [build(hours, admissions, own, name) for name, own in self.families.items()]
+        features = pl.DataFrame([column for part in parts or [hours[["hour"]]] for column in part])
+        if not self.stages:
+            return features.to_series().cast(pl.Float64).to_numpy()
+        added = [own.log_odds(features[own.columns].to_numpy(order="c")) for own in self._models]
+        return probability(np.sum(added, axis=0))
 
     @cached_property
     def _models(self) -> list[Fitted]:
@@ -68,7 +88,25 @@ class Policy(Section):
     consecutive: int = 1
     tiers: dict[str, float] = Field({})
     direction: Literal["higher", "lower"] = "higher"
+    outcome: Outcome | None = None  # that the run was of
     recipe: Recipe
+
+    @classmethod
+    def read(cls, path: str | Path) -> "Policy":
+        try:
+            policy = cls.model_validate_json(Path(path).read_bytes())
+            policy.recipe.needed()  # opens its models
+        except OSError as error:
+            raise InputError(f"{path}: {error.strerror}.") from None
+        except (ValueError, TypeError, IndexError) as error:
+            why = (
+                error.errors()[0]["msg"] if isinstance(error, ValidationError) else "it is damaged"
+            )
+            raise InputError(
+                f"{path} is not a policy that Crossward can read: "
+                f"{why.removeprefix('Value error, ')}. A run saves them under private/policies/."
+            ) from None
+        return policy
 
     @classmethod
     def of(cls, rule: Rule, recipe: Recipe, **names: Any) -> "Policy":

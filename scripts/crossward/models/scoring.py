@@ -8,10 +8,12 @@ import polars as pl
 from crossward.cohorts import records, splits
 from crossward.cohorts.places import Place
 from crossward.cohorts.records import Records
-from crossward.config.learners import Learner
+from crossward.config.learners import Estimator, Learner
+from crossward.models import estimators
 from crossward.models.fitted import Fitted, predict
 from crossward.models.learn import train
 from crossward.models.matrix import Matrix
+from crossward.scorers import Scorer
 from crossward.stats.logistic import probability
 from crossward.stats.resampling import stream
 from crossward.store import MODEL, SOURCE_SCORES, TARGET_SCORES, Store
@@ -41,13 +43,27 @@ def fit(
     store.save(SOURCE_SCORES.format(place=place.folder, scorer=key), _table(source, {key: score}))
 
 
-def score(store: Store, place: Place, batch: str, families: dict[str, list[str]]) -> None:
-    """The step that stores a batch of models' scores at a target. `families` is by model."""
-    target, scores = Records(store, place), {}
-    for key, own in families.items():
-        saved = store.load(MODEL.format(place=place.design.folder, scorer=key))
-        scores[key] = scores_at(target, matrix_of(target, own), saved and Fitted.from_dict(saved))
-    store.save(TARGET_SCORES.format(place=place.folder, batch=batch), _table(target, scores))
+def score(store: Store, place: Place, batch: list[Scorer]) -> None:
+    """The step that stores a batch of models' scores at a target. It reads each feature once."""
+    target = Records(store, place)
+    models = {own.key: model for own in batch if (model := stored_model(store, place, own))}
+    log_odds = {own.key: np.full(len(target.hours), np.nan) for own in batch}
+    matrix = matrix_of(target, {name: None for own in batch for name, _ in own.families})
+    for rows, values in matrix.batches(target.hours["row"].to_numpy()):
+        for key, model in models.items():
+            columns = [matrix.columns.index(name) for name in model.columns]
+            own = values if model.columns == matrix.columns else values.take(columns, axis=1)
+            log_odds[key][rows] = model.log_odds(own)
+    table = _table(target, {key: probability(own) for key, own in log_odds.items()})
+    store.save(TARGET_SCORES.format(place=place.folder, batch=batch[0].batch), table)
+
+
+def stored_model(store: Store, place: Place, scorer: Scorer) -> Fitted | None:
+    """What this run fitted at the place's source; None where there was too little to fit."""
+    stored = store.load(MODEL.format(place=place.design.folder, scorer=scorer.key))
+    if stored and isinstance(scorer.learner, Estimator):
+        return estimators.reopened(stored, scorer.learner)
+    return stored and Fitted.from_dict(stored)
 
 
 def matrix_of(cohort: Records, families: Iterable[str]) -> Matrix:

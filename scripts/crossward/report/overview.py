@@ -9,7 +9,6 @@ from crossward.report.sections.common import SUBJECT
 from crossward.report.summary import Memo, memos
 from crossward.wording import Cell, bare, heading
 
-
 URGENT = ("bad", "warn")  # tones, the worse first
 MOST_URGENT = 5
 
@@ -28,10 +27,7 @@ def attention(results: Results) -> Table:
         key=lambda memo: (URGENT.index(memo.tone), memo.frozen().one("utility").number or 0),
     )
     shown, several = urgent[:MOST_URGENT], len({memo.audit.name for memo in every}) > 1
-    rows: list[Row] = [
-        {"Model": memo.audit.label} if several else {}
-        for memo in shown
-    ]
+    rows: list[Row] = [{"Model": memo.audit.label} if several else {} for memo in shown]
     more = f", the worst {len(shown)} of {len(urgent)}" if len(urgent) > len(shown) else ""
     return Table(
         "attention",

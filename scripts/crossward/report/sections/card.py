@@ -1,9 +1,12 @@
 """The model card: what the run knows of each audited model."""
 
+from pathlib import PurePath
+
+from crossward.ledger import Row
 from crossward.report import terms
 from crossward.report.blocks import Facts, Section, section
 from crossward.report.lookup import Audit, Results, place
-from crossward.wording import cell, in_sentence, listed
+from crossward.wording import cell, hours, in_sentence, listed
 
 ORDER = 80
 
@@ -16,6 +19,33 @@ def build(results: Results) -> Section:
         "and the plan for monitoring it are for the committee to add.",
         (Facts(audit.title, _entries(results, audit)) for audit in results.audits),
     )
+
+
+def answers(results: Results, audit: Audit, verdict: Row) -> dict[str, str]:
+    """A saved model's true home is in another run."""
+    if audit.model.kind != "saved" or not (origin := audit.model.origin):
+        return {}
+    said = ["It was fitted elsewhere, and none of that data is here."]
+    if audit.move.targets:
+        said.append(f"“Home” is {place(audit.move.source)}, and not where it was fitted.")
+    else:
+        said.append(
+            "So it is compared with no alerts, always alerting, the clock and any limits, "
+            "and not with how it did there."
+        )
+    theirs, ours = origin.outcome, results.config.outcome
+    if theirs and (theirs.name.lower(), theirs.horizon) != (ours.name.lower(), ours.horizon):
+        said.append(f"It was made to warn of {theirs.name} within {hours(theirs.horizon)}.")
+    cohorts = results.config.all_boundaries[audit.move.name].cohorts
+    for name in next(own.site for own in cohorts if own.name == verdict["cohort"]):
+        site = results.config.sites[name]
+        held = results.config.all_channels if site.channels is None else site.channels
+        lacking = [channel for channel in origin.channels if channel not in held]
+        mapped = {key.replace("born", "age") for key, column in site.columns if column}
+        lacking += [key for key in origin.facts if site.format == "table" and key not in mapped]
+        if lacking:
+            said.append(f"It reads {listed(lacking)}, which {name} does not map, and goes without.")
+    return {"Saved model": " ".join(said)}
 
 
 def _entries(results: Results, audit: Audit) -> dict[str, str]:
@@ -47,6 +77,10 @@ def _kind(audit: Audit) -> str:
         "boosted": f"Gradient-boosted trees: {fit.trees} of depth {fit.depth}, "
         f"at a learning rate of {fit.learning_rate:g}.",
         "logistic": "Logistic regression on standardised features, with an L2 penalty.",
+        "sklearn": f"The classifier {PurePath(audit.model.estimator or '').name}"
+        + "".join(f", {key} {value}" for key, value in audit.model.params.items())
+        + ". No policy file is saved for it.",
+        "saved": "A model that another run fitted and saved. It is not refitted here.",
         "rule": "A bedside rule, scored as far as the recorded measurements allow.",
         "given": "Scores that were supplied with the data.",
     }[audit.model.kind]
@@ -55,6 +89,9 @@ def _kind(audit: Audit) -> str:
 def _inputs(results: Results, audit: Audit) -> str:
     if audit.model.kind == "given":
         return "Not known to this audit. Ask whoever supplied the scores."
+    if audit.model.kind == "saved" and (origin := audit.model.origin):
+        names = [*map(results.channel_label, origin.channels), *origin.facts]
+        return f"{listed(names, len(names))}."
     if audit.model.rule == "clock":
         return "Hours since the stay began."
     kinds: dict[str, list[str]] = {}

@@ -1,0 +1,103 @@
+"""Putting a saved policy to new rows, for `api.apply` and `crossward apply`."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from crossward.config.base import nearest
+from crossward.config.file import read
+from crossward.config.inputs import Columns
+from crossward.errors import InputError
+from crossward.load import validated
+from crossward.models.policy import Policy, Recipe
+from crossward.sources.check import refuse_wrong_units
+from crossward.sources.site import read_site
+from crossward.storage import FORMULA, whole, write_table
+
+# A site's keys that say which rows the audit read, and not how a file is laid out.
+OF_THE_AUDIT = ("path", "outcomes", "since", "until", "follow_up", "treatments")
+
+
+def applied(
+    policy: str | Path,
+    keys: Mapping[str, Any],
+    *,
+    frame: pl.DataFrame | None = None,
+    threshold: float | None = None,
+    where: str,
+) -> pl.DataFrame:
+    """`keys` are a config's, with the one site `new`. A `frame` stands in for its `path`."""
+    saved = Policy.read(policy)
+    if threshold is not None:
+        saved = saved.model_copy(update={"threshold": threshold})
+    recipe, clock = saved.recipe, {"clock": {"kind": "rule", "rule": "clock"}}
+    config = validated({"name": "apply", "models": clock, **keys}, where)
+    site = config.sites["new"]
+    _refuse_unmapped(recipe, site.columns)
+    data, summary = read_site(
+        "new",
+        site,
+        config.outcome,
+        scores=[recipe.column] if recipe.column else [],
+        channels={name: config.all_channels[name] for name in site.columns.channels}
+        | recipe.channels,
+        frame=frame,
+        labelled=False,
+    )
+    refuse_wrong_units(summary, list(recipe.channels))
+    return saved.apply(data)
+
+
+def keys_for(file: Path, config: Path | None, site: str | None, columns: Sequence[str]) -> dict:
+    """For a file laid out as a config's site is, or as `columns` say: each `KEY=COLUMN`."""
+    raw = read(config) if config else {}
+    sites = raw.get("sites") or {}
+    if site and site not in sites:
+        raise InputError(f"--site: the config has no site {site!r}; {nearest(site, list(sites))}")
+    if not site and len(sites) > 1:
+        raise InputError(f"Say whose layout the file has, with --site: {', '.join(sites)}.")
+    layout = sites[site or next(iter(sites))] if sites else {}
+    own = {key: value for key, value in layout.items() if key not in OF_THE_AUDIT}
+    table = layout.get("path")
+    path = str(file.resolve())
+    own["path"] = table | {"path": path} if isinstance(table, dict) else path
+    unread = dict.fromkeys(("treated", "unit"))
+    own["columns"] = dict(own.get("columns") or {}) | ({} if "transfers" in own else unread)
+    channels = own["columns"].get("channels") or {}
+    channels = dict(channels) if isinstance(channels, dict) else {name: name for name in channels}
+    for pair in columns:
+        key, _, column = pair.partition("=")
+        (own["columns"] if key in Columns.model_fields else channels)[key] = column or key
+    own["columns"]["channels"] = channels
+    data = (config.parent / Path(raw.get("data") or "").expanduser()) if config else Path()
+    shared = {key: raw[key] for key in ("columns", "channels") if raw.get(key)}
+    return shared | {"data": str(data), "sites": {"new": own}}
+
+
+def write(alerts: pl.DataFrame, output: Path | None) -> str:
+    """To a file; or with none, as the text to print. An id never runs as a formula."""
+    if output and output.suffix == ".parquet":
+        write_table(alerts, output)
+        return ""
+    text = alerts.with_columns(pl.col(pl.String).str.replace(FORMULA, "'${1}")).write_csv()
+    if not output:
+        return text
+    with whole(output) as scratch:
+        scratch.write_bytes(text.encode())
+    return ""
+
+
+def _refuse_unmapped(recipe: Recipe, columns: Columns) -> None:
+    if unmapped := [name for name in recipe.channels if name not in columns.channels]:
+        raise InputError(
+            f"The model reads {', '.join(unmapped)}. Map each under `columns.channels`; "
+            "give an empty column for one that is never recorded."
+        )
+    mapped = {key for key, column in columns if column} | ({"age"} if columns.born else set())
+    if unmapped := [key for key in recipe.needed() if key not in mapped]:
+        raise InputError(
+            f"The model's scores depend on {' and '.join(f'`{key}`' for key in unmapped)}. "
+            "Map each under `columns`, as for the audit; give an empty column where it is unknown."
+        )
