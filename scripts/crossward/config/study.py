@@ -65,7 +65,7 @@ class Config(Section):
         horizon = info.data["outcome"].horizon
         if info.field_name == "alerts":
             return {"window": 2 * horizon} | given
-        return {"early": -2 * horizon, "optimal": -horizon, "late": horizon / 2} | given
+        return Utility.following(horizon, given)
 
     @field_serializer("models", "families", mode="wrap", when_used="json")
     def _without_folders(self, given: Any, serialise: Any):  # type: ignore[no-untyped-def]
