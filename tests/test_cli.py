@@ -1,6 +1,11 @@
+import re
+import tomllib
+
 import pytest
+from packaging.requirements import Requirement
 
 from crossward.cli import main
+from crossward.paths import ROOT
 
 
 def refusal(*arguments):
@@ -42,3 +47,19 @@ def test_score_writes_the_challenge_format(tmp_path):
     header, values = (tmp_path / "out.psv").read_text().splitlines()
     assert header == "AUROC|AUPRC|Accuracy|F-measure|Utility"
     assert [*map(float, values.split("|"))] == pytest.approx([1, 1, 1, 1, 6 / 11])
+
+
+def test_version_is_the_projects(capsys):
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    assert refusal("--version") == 0
+    assert capsys.readouterr().out == f"crossward {project['version']}\n"
+
+
+def test_only_the_minor_version_of_xgboost_behind_the_published_figures_is_allowed():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    pins = re.findall(r"xgboost\S*==(\d+)\.(\d+)", (ROOT / "envs/requirements.txt").read_text())
+    ((major, minor),) = {tuple(map(int, pin)) for pin in pins}
+    others = [f"{major}.{minor - 1}.99", f"{major}.{minor + 1}", f"{major}.99", f"{major + 1}.0"]
+    asked = [own for own in map(Requirement, project["dependencies"]) if "xgboost" in own.name]
+    allowed = [list(own.specifier.filter([f"{major}.{minor}", *others])) for own in asked]
+    assert allowed == [[f"{major}.{minor}"]] * 2

@@ -8,12 +8,14 @@ import polars as pl
 
 from crossward.config.base import nearest
 from crossward.config.file import read
-from crossward.config.inputs import Columns
+from crossward.config.inputs import Columns, Site
 from crossward.errors import InputError
 from crossward.load import validated
 from crossward.models.policy import Policy, Recipe
 from crossward.sources.check import refuse_wrong_units
 from crossward.sources.site import read_site
+from crossward.sources.tabular.catalogue import Catalogue
+from crossward.sources.tabular.files import from_frame, open_sheet
 from crossward.storage import FORMULA, whole, write_table
 
 # A site's keys that say which rows the audit read, and not how a file is laid out.
@@ -36,6 +38,8 @@ def applied(
     config = validated({"name": "apply", "models": clock, **keys}, where)
     site = config.sites["new"]
     _refuse_unmapped(recipe, site.columns)
+    if site.format == "table":
+        _refuse_absent(recipe, site, frame)
     data, summary = read_site(
         "new",
         site,
@@ -48,6 +52,14 @@ def applied(
     )
     refuse_wrong_units(summary, list(recipe.channels))
     return saved.apply(data)
+
+
+def same_names(policy: Path, file: Path) -> list[str]:
+    """The model's inputs that the file has a column for, under the very same name."""
+    recipe = Policy.read(policy).recipe
+    inputs = [*recipe.channels, *recipe.needed()]
+    header = open_sheet(file, inputs).header
+    return [name for name in inputs if name in header]
 
 
 def keys_for(file: Path, config: Path | None, site: str | None, columns: Sequence[str]) -> dict:
@@ -87,6 +99,21 @@ def write(alerts: pl.DataFrame, output: Path | None) -> str:
     with whole(output) as scratch:
         scratch.write_bytes(text.encode())
     return ""
+
+
+def _refuse_absent(recipe: Recipe, site: Site, frame: pl.DataFrame | None) -> None:
+    """An audit lets a site lack a channel, and reports it. Here nobody would be told."""
+    sources = {own.column: name for name in recipe.channels for own in site.columns.sources(name)}
+    sheet = None if frame is None else from_frame(frame, "the data frame")
+    tables = Catalogue(site, list(sources), sheet=sheet, labelled=False).of("path")
+    if any(table.long for table in tables):  # there, a code with no row was just not measured
+        return
+    absent = [own for own in sources if not any(table.has(own) for table in tables)]
+    if absent:
+        raise InputError(
+            f"The model reads {', '.join(sources[own] for own in absent)}, but there is no column "
+            f"{', '.join(map(repr, absent))}. Give an empty one for what is never recorded."
+        )
 
 
 def _refuse_unmapped(recipe: Recipe, columns: Columns) -> None:

@@ -93,7 +93,8 @@ def apply(
         raise InputError(f"{output} is one of the inputs. Name another --output.")
     if output and output.exists() and not force:
         raise InputError(f"{output} exists already. Name another --output, or add --force.")
-    keys = applying.keys_for(file, config, site, column)
+    named = [] if config else applying.same_names(policy, file)
+    keys = applying.keys_for(file, config, site, [*named, *column])
     alerts = applying.applied(policy, keys, threshold=threshold, where=str(config or "--column"))
     print(applying.write(alerts, output), end="")
 

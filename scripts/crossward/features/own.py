@@ -31,7 +31,7 @@ def column(stays: Stays, feature: Feature) -> tuple[str, pl.Expr]:
             values.append(whole := _values(function, stay, name))
             cuts = np.arange(1, len(stay))
             for cut in cuts if index in thorough else rng.permutation(cuts)[:1]:
-                _refuse_lookahead(name, stay, whole, _values(function, stay.head(cut), name))
+                _refuse_lookahead(name, stay, whole, _values(function, stay.head(int(cut)), name))
     joined = pl.Series(np.concatenate(values))
     return f"own:{name}:{'+'.join(feature.reads)}", pl.when(joined.is_finite()).then(joined)
 

@@ -156,7 +156,7 @@ def _typed(given: Any) -> Any:
         return {_typed(key): _typed(value) for key, value in given.items()}
     if isinstance(given, list):
         return list(map(_typed, given))
-    for read in (int, float, lambda text: json.loads(WORDS.get(text, text))):
+    for read in (int, float, lambda text: json.loads(WORDS.get(text) or text)):
         with suppress(ValueError):
             return read(given) if isinstance(given, str) else given
     return given
