@@ -125,6 +125,19 @@ def test_a_shared_average_says_nothing_of_a_withheld_site(shared, private):
     assert "Withheld at tiny" in section.networks(Results(shared))[0].answers["Left out"]
 
 
+def test_a_source_of_several_sites_gives_none_away_by_subtraction(shared):
+    rows = shared.estimates.filter(pl.col("metric") != "threshold")
+    for holds_tiny in (pl.col("cohort") == "all but north", pl.col("versus") == "all but north"):
+        assert len(rows.filter(holds_tiny)) and not rows.filter(holds_tiny)["estimate"].count()
+    assert not shared.estimates.filter(cohort="all but north")["events"].count()
+    others = rows.filter(cohort="all but tiny", model="vendor")
+    assert others.filter(**AUROC)["estimate"].item()
+    warned = {"analysis": "burden", "subgroup": "all", "metric": "sensitivity", "model": "vendor"}
+    assert rows.filter(cohort="small", **warned)["estimate"].item() is None
+    assert others.filter(**warned)["estimate"].item() is None
+    assert not others.filter(pl.col("subgroup") != "all")["estimate"].count()
+
+
 @pytest.mark.parametrize(("change", "shown"), [(-0.2, False), (0.2, True)])
 def test_an_average_that_leaving_out_would_flatter_is_withheld(shared, change, shown):
     sites = shared.estimates.filter(pl.col("analysis") != "pooled")

@@ -12,6 +12,7 @@ from crossward.compare import pooling
 from crossward.compare.pooling import AVERAGE, POOLED
 from crossward.compare.readings import Figure
 from crossward.config.study import Config
+from crossward.disclosure.sums import without_sums
 from crossward.estimates import Estimates, Value
 from crossward.ledger import CURVES, Note, Row, Status
 from crossward.questions.pooling import CHANCE_OF_ALL, CHANCE_OF_USE, SITES
@@ -31,7 +32,7 @@ def repooled(private: pl.DataFrame, shared: pl.DataFrame, config: Config) -> pl.
         for model, own in models.by("model").items()
         for row in _unflattered(own, whole.where(boundary=name, model=model), config)
     ]
-    return pl.concat([shared, pl.DataFrame(rows, schema=CURVES)])
+    return pl.concat([without_sums(shared, config), pl.DataFrame(rows, schema=CURVES)])
 
 
 def _unflattered(shown: Estimates, whole: Estimates, config: Config) -> Iterator[Row]:

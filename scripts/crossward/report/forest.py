@@ -10,6 +10,8 @@ from crossward.estimates import Value
 from crossward.report.charts import COLOURS, INK, MUTED, THEME, WIDTH, Spec
 
 LINE, NUMBERS = 17, 46
+SHADES = ["#f4f8fb", "#6db3dc"]
+LEAST_SPAN = 0.2  # of the shades, so that a slight difference looks slight
 
 
 def forest(
@@ -56,7 +58,7 @@ def forest(
 
     margin = min(150, 12 + round(6.4 * max(len(label) for label, _ in lines)))
     width, height = WIDTH - margin - NUMBERS - 10, rows[-1]["y"] + LINE * 0.7
-    form = "~%" if lines[0][1].form.endswith("%") or average.form.endswith("%") else ",~g"
+    form = "~%" if lines[0][1].form.endswith("%") or average.form.endswith("%") else ",~f"
     scale = alt.Scale(domain=[left, right], nice=False, zero=False)
     x = alt.X("value:Q", scale=scale, axis=alt.Axis(format=form, grid=False, title=None))
     y = alt.Y("y:Q", scale=None)
@@ -97,7 +99,7 @@ def forest(
 
 def grid(title: str, names: Sequence[str], cells: Mapping[tuple[str, str], Value]) -> Spec | None:
     """Sources down and targets across. Darker is higher, and home has a border."""
-    rows = [
+    rows: list[Spec] = [
         {
             "source": source,
             "target": target,
@@ -109,13 +111,21 @@ def grid(title: str, names: Sequence[str], cells: Mapping[tuple[str, str], Value
     if not (shown := [row for row in rows if row["value"] is not None]):
         return None
     side, scale = min(52, max(26, 340 // len(names))), alt.Scale(domain=list(names))
-    axis: Spec = {"domain": False, "ticks": False, "labelLimit": 100, "labelOverlap": False}
+    axis: Spec = {
+        "domain": False,
+        "ticks": False,
+        "labelLimit": 100,
+        "labelPadding": 5,
+        "labelOverlap": False,
+    }
     across = alt.Axis(orient="top", labelAngle=-40, labelAlign="left", **axis)
     place: Spec = {
         "x": alt.X("target:N", scale=scale, title="Scored at", axis=across),
         "y": alt.Y("source:N", scale=scale, title="Source", axis=alt.Axis(**axis)),
     }
-    shade = alt.Color("value:Q", scale=alt.Scale(range=["#f4f8fb", "#6db3dc"]), legend=None)
+    values = [row["value"] for row in shown]
+    ends = [min(*values, max(values) - LEAST_SPAN), max(values)]
+    shade = alt.Color("value:Q", scale=alt.Scale(domain=ends, range=SHADES), legend=None)
     home = [row for row in rows if row["source"] == row["target"]]
     layers = [
         _of(shown).mark_rect(stroke="white").encode(color=shade, **place),

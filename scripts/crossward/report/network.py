@@ -14,7 +14,7 @@ from crossward.report import terms
 from crossward.report.blocks import Figure, Row, Table
 from crossward.report.forest import forest
 from crossward.report.lookup import Move, place
-from crossward.wording import Cell, bare, cell, heading, listed
+from crossward.wording import Cell, bare, cell, listed
 
 REFERENCES = {"auroc": 0.5, "utility": 0, "observed_expected": 1, "calibration_slope": 1}
 TILES = {"auroc": ".2f", "utility": ".2f", "sensitivity": ".0%", "alerts_per_100_days": ",.0f"}
@@ -65,20 +65,23 @@ class Network:
     @property
     def answers(self) -> dict[str, str]:
         chances = [
-            f"{terms.limit(bound, limit)}: "
+            f"{terms.limit(bound, limit)}: chance "
             f"{_chance(self.next_site(f'chance_of_meeting:{bound.metric}'))}."
             for _, bound, limit in self.limits.each()
         ]
-        useful = f"Better than no alerts: {_chance(self.next_site('chance_of_beating_silence'))}."
+        useful = (
+            f"Better than no alerts: chance {_chance(self.next_site('chance_of_beating_silence'))}."
+        )
         few = f"With under {FEW_SITES} sites, the ranges and chances are rough."
         found = {
-            "Each chance": " ".join([*chances, useful])
+            "Limits": "\n".join([*chances, useful])
             if chances
             else "No limits were set, so this says only that alerts do more good than harm.",
             "Left out": self._left_out(),
             "Bear in mind": " ".join(
                 [
-                    "A new site is taken to be like these.",
+                    "A new site is taken to be like these. Even then, about one in ten falls "
+                    "outside a range for the next site.",
                     *[few] * (len(self.sites) < FEW_SITES),
                     *self.cautions,
                 ]
@@ -110,6 +113,10 @@ class Network:
             for (hidden, names), sites in lacking.items()
         ]
         return " ".join([*said, "Those sites may do worse than the rest."]) if said else ""
+
+
+def heading(metric: str) -> str:
+    return "Calibration slope" if metric == "calibration_slope" else wording.heading(metric)
 
 
 def blocks(networks: list[Network], rule: str) -> Iterator[Table | Figure]:

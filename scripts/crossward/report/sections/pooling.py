@@ -72,7 +72,8 @@ def _grid(name: str, audits: list[Audit], names: list[str]) -> Iterator[Block]:
         name,
         title,
         "A row is one source’s model and threshold, and the boxed cell is its home. A pale row "
-        "is a model that travels badly; a pale column is a site that is hard for every model.",
+        "is a model that travels badly; a pale column is a site that is hard for every model. "
+        "A dash has too little data, is withheld, or was not audited.",
         moves,
         [forest.grid(heading(metric), shown, own) for metric, own in cells.items()],
     )
