@@ -12,6 +12,7 @@ from crossward.cli import main
 from crossward.cohorts.records import Records
 from crossward.compare import pooling
 from crossward.config.limits import Limits
+from crossward.config.simulation import Simulation
 from crossward.disclosure import sharing
 from crossward.disclosure.pooled import repooled
 from crossward.errors import InputError
@@ -22,6 +23,7 @@ from crossward.report.blocks import Table
 from crossward.report.latex import latex
 from crossward.report.lookup import Results
 from crossward.report.sections import pooling as section
+from crossward.sources.simulator import simulate
 from crossward.stats.pooling import pool
 from runs import CHANNELS, FAMILIES, edited, export, publish, shareable
 
@@ -228,6 +230,24 @@ def test_leaving_out_is_a_fit_on_the_others_that_never_sees_the_site():
 
     pooled_source = {"source": ["north", "south"], "target": "east", "in_depth": False}
     assert scores({"leave_one_out": LARGE}, "x: east") == scores(pooled_source, "x")
+
+
+def test_a_fit_on_sites_whose_ids_repeat_is_the_fit_with_distinct_ids():
+    def rows(seed, prefix):
+        data = simulate(Simulation(admissions=300, seed=seed, channels=CHANNELS))
+        hours = data.hours.join(data.admissions.select("admission", "onset"), on="admission")
+        ids = prefix + pl.col("admission").cast(str).str.zfill(4)
+        return hours.select("onset", *CHANNELS, admission=ids, time="hour")
+
+    def model(prefixes):
+        frames = {name: rows(seed, prefixes[seed]) for seed, name in enumerate(LARGE)}
+        move = {"source": ["north", "south"], "target": "east", "in_depth": False}
+        keys = {"sites": {name: {"path": name} for name in LARGE}, "boundaries": {"x": move}}
+        plan = Plan(validated(FITTED | keys | {"columns": {"channels": CHANNELS}}, "test"))
+        store = inline.scored(plan, frames)
+        return scoring.stored_model(store, plan.places["x"][1], plan.scorers["x"][0])
+
+    assert model("aaa").coefficients == model("abc").coefficients
 
 
 def test_given_scores_need_no_fit():

@@ -1,6 +1,6 @@
 """Putting a saved policy to new rows, for `api.apply` and `crossward apply`."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +19,8 @@ from crossward.sources.tabular.files import from_frame, open_sheet
 from crossward.storage import FORMULA, whole, write_table
 
 # A site's keys that say which rows the audit read, and not how a file is laid out.
-OF_THE_AUDIT = ("path", "outcomes", "since", "until", "follow_up", "treatments")
+OF_THE_AUDIT = ("path", "outcomes", "since", "until", "follow_up", "treatments", "transfers")
+ONLY_AUDITED = ("treated", "unit", "subgroups", "covariates")  # columns that no score reads
 
 
 def applied(
@@ -29,6 +30,7 @@ def applied(
     frame: pl.DataFrame | None = None,
     threshold: float | None = None,
     where: str,
+    tell: Callable[[str], object] = str,
 ) -> pl.DataFrame:
     """`keys` are a config's, with the one site `new`. A `frame` stands in for its `path`."""
     saved = Policy.read(policy)
@@ -51,6 +53,9 @@ def applied(
         labelled=False,
     )
     refuse_wrong_units(summary, list(recipe.channels))
+    for step in data.flow.filter(~pl.col("action").is_in(["read", "kept"])).to_dicts():
+        counts = (f"{step[unit]:,} {unit}" for unit in ("admissions", "rows") if step[unit])
+        tell(", ".join([f"{step['action']}: {step['reason']}", *counts]))
     return saved.apply(data)
 
 
@@ -75,8 +80,7 @@ def keys_for(file: Path, config: Path | None, site: str | None, columns: Sequenc
     table = layout.get("path")
     path = str(file.resolve())
     own["path"] = table | {"path": path} if isinstance(table, dict) else path
-    unread = dict.fromkeys(("treated", "unit"))
-    own["columns"] = dict(own.get("columns") or {}) | ({} if "transfers" in own else unread)
+    own["columns"] = _for_scores(own.get("columns"))
     channels = own["columns"].get("channels") or {}
     channels = dict(channels) if isinstance(channels, dict) else {name: name for name in channels}
     for pair in columns:
@@ -84,7 +88,7 @@ def keys_for(file: Path, config: Path | None, site: str | None, columns: Sequenc
         (own["columns"] if key in Columns.model_fields else channels)[key] = column or key
     own["columns"]["channels"] = channels
     data = (config.parent / Path(raw.get("data") or "").expanduser()) if config else Path()
-    shared = {key: raw[key] for key in ("columns", "channels") if raw.get(key)}
+    shared = {"columns": _for_scores(raw.get("columns")), "channels": raw.get("channels") or {}}
     return shared | {"data": str(data), "sites": {"new": own}}
 
 
@@ -99,6 +103,10 @@ def write(alerts: pl.DataFrame, output: Path | None) -> str:
     with whole(output) as scratch:
         scratch.write_bytes(text.encode())
     return ""
+
+
+def _for_scores(columns: Mapping[str, Any] | None) -> dict[str, Any]:
+    return {key: own for key, own in (columns or {}).items() if key not in ONLY_AUDITED}
 
 
 def _refuse_absent(recipe: Recipe, site: Site, frame: pl.DataFrame | None) -> None:

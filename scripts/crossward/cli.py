@@ -4,6 +4,7 @@ import argparse
 import os
 import sys
 import warnings
+from functools import partial
 from importlib import metadata
 from pathlib import Path
 
@@ -95,7 +96,13 @@ def apply(
         raise InputError(f"{output} exists already. Name another --output, or add --force.")
     named = [] if config else applying.same_names(policy, file)
     keys = applying.keys_for(file, config, site, [*named, *column])
-    alerts = applying.applied(policy, keys, threshold=threshold, where=str(config or "--column"))
+    alerts = applying.applied(
+        policy,
+        keys,
+        threshold=threshold,
+        where=str(config or "--column"),
+        tell=partial(print, file=sys.stderr),
+    )
     print(applying.write(alerts, output), end="")
 
 

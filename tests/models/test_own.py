@@ -253,7 +253,7 @@ def rows(tmp_path):
 
 def test_apply_from_the_shell_is_api_apply(exported, rows, tmp_path):
     columns = {"admission": "csn", "channels": CHANNELS}
-    (tmp_path / "my.yaml").write_text(yaml.safe_dump({"columns": columns}))
+    (tmp_path / "my.yaml").write_text(yaml.safe_dump({"columns": columns | {"unit": "ward"}}))
     command = [
         "apply",
         str(exported[0]),

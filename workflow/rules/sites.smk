@@ -79,7 +79,7 @@ rule features:
             name=plan.family,
             family=lambda w: audit.all_families[plan.family(w)].model_dump(exclude={"label"}),
         ),
-        code=code("features"),
+        code=features_code,
     script:
         "../../scripts/features.py"
 

@@ -1,9 +1,9 @@
 """The models to audit."""
 
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
-from pydantic.json_schema import SkipJsonSchema
+from pydantic.json_schema import SkipJsonSchema, WithJsonSchema
 
 from crossward.config.base import Section
 from crossward.config.inputs import Outcome
@@ -13,6 +13,9 @@ CLOCK = "clock"  # the baseline that every alerts study has: hours since the sta
 FITTED = ("logistic", "boosted", "sklearn")
 SAMPLING = {"negatives", "max_rows"}
 NEEDS = {"rule": "rule", "given": "column", "sklearn": "estimator", "saved": "path"}
+ANYTHING = {
+    "anyOf": [{"type": kind} for kind in ("string", "number", "boolean", "array", "object", "null")]
+}
 ONLY_FOR = {
     "features": FITTED,
     "fit": FITTED,
@@ -59,7 +62,7 @@ class Model(Section):
     """Fitted: its hyperparameters."""
     estimator: str | None = None
     """Sklearn: a classifier's import path, or `file.py:name` for one in your own file."""
-    params: dict[str, Any] = Field({})
+    params: dict[str, Annotated[Any, WithJsonSchema(ANYTHING)]] = Field({})
     """Sklearn: the arguments that it is made with."""
     path: str | None = None
     """Saved: a policy file from another run. It brings its own threshold and alert rule."""

@@ -46,7 +46,7 @@ def without_sums(shared: pl.DataFrame, config: Config) -> pl.DataFrame:
 
 
 def _mark(rows: list[Row], source: str, hidden: set, uncounted: bool, config: Config) -> None:
-    # A fit or a picked threshold leaves only a test part, whose groups and curves add up to nothing.
+    # Other models are evaluated on a test part, which is no sum of what is shown.
     of_everyone = {None, *(name for name, own in config.models.items() if own.chose_nothing)}
     for row in rows:
         at_source, is_diagnosis = row["cohort"] == source, row["analysis"] == "diagnosis"
