@@ -14,8 +14,8 @@ from crossward.load import validated
 from crossward.models.policy import Policy, Recipe
 from crossward.sources.check import refuse_wrong_units
 from crossward.sources.site import read_site
-from crossward.sources.tabular.catalogue import Catalogue
 from crossward.sources.tabular.files import from_frame, open_sheet
+from crossward.sources.tabular.inventory import Inventory
 from crossward.storage import FORMULA, whole, write_table
 
 # A site's keys that say which rows the audit read, and not how a file is laid out.
@@ -113,7 +113,7 @@ def _refuse_absent(recipe: Recipe, site: Site, frame: pl.DataFrame | None) -> No
     """An audit lets a site lack a channel, and reports it. Here nobody would be told."""
     sources = {own.column: name for name in recipe.channels for own in site.columns.sources(name)}
     sheet = None if frame is None else from_frame(frame, "the data frame")
-    tables = Catalogue(site, list(sources), sheet=sheet, labelled=False).of("path")
+    tables = Inventory(site, list(sources), sheet=sheet, labelled=False).of("path")
     if any(table.long for table in tables):  # there, a code with no row was just not measured
         return
     absent = [own for own in sources if not any(table.has(own) for table in tables)]

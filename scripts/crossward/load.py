@@ -9,6 +9,7 @@ from pydantic import ValidationError
 from crossward import own_code
 from crossward.catalogue import FullConfig
 from crossward.config.file import read
+from crossward.config.inputs import introduced
 from crossward.config.limits import Limits
 from crossward.config.models import Origin
 from crossward.config.study import Config
@@ -63,7 +64,7 @@ def validated(raw: Mapping[str, Any], where: str, folder: Path = Path()) -> Conf
             if unplaced and not Path(sites[name].files()[0]).exists():
                 archive = DOWNLOADS / f"{site.path}.zip"
                 sites[name] = sites[name].model_copy(update={"path": str(archive)})
-        keys = dict(config) | {"sites": sites}
+        keys = dict(config) | {"sites": introduced(sites)}
         if any(model.kind == "saved" for model in config.models.values()):
             from crossward.models.saved import adopted  # slow to import
 

@@ -1,5 +1,6 @@
 """Exports that parse, but cannot be right, are refused with the file, the cause and the fix."""
 
+from contextlib import nullcontext
 from datetime import datetime, timedelta
 
 import numpy as np
@@ -7,6 +8,7 @@ import polars as pl
 import pytest
 
 from crossward.errors import InputError
+from sources import honest
 from sources.exports import (
     COLUMNS,
     START,
@@ -211,3 +213,40 @@ def test_only_the_stays_that_repeat_lose_their_repeats(tmp_path):
     rows = rows.with_columns(risk=pl.when(repeats).then("risk").otherwise(fresh))
     data = read_export(tmp_path, rows, STAYS, after_onset="challenge")
     assert data.scores.height == len(ROWS.filter(repeats)) + len(rows.filter(~repeats))
+
+
+@pytest.mark.parametrize("kind", honest.HONEST)
+def test_what_is_odd_but_right_is_read(kind):
+    for seed, count in enumerate([25, 100, 100, 400]):
+        honest.read(honest.export(kind, seed, count))
+
+
+@pytest.mark.parametrize("kind", honest.PLANTED)
+def test_a_planted_fault_is_refused(kind):
+    for seed in range(7 if kind == "sentinel" else 2):
+        with pytest.raises(InputError, match=honest.PLANTED[kind]):
+            honest.read(honest.export(kind, seed, 200))
+
+
+def test_ids_in_parts_are_no_twins(tmp_path):
+    names = pl.col("csn").replace({"99990": "1-11", "99991": "11-1"})
+    stays = STAYS.with_columns(names).with_columns(
+        onset_at=pl.when(csn="1-11").then("out_at").when(csn="11-1").then(None).otherwise(ONSET)
+    )
+    data = read_export(tmp_path, ROWS.with_columns(names).filter(pl.col("csn") != "1-11"), stays)
+    assert data.admissions.height == STAYS.height
+
+
+def test_a_hospitals_number_is_no_word_for_an_event(tmp_path):
+    saved(tmp_path, listed=STAYS.with_columns(hospital=1))
+    outcomes = {"path": "listed.csv", "where": {"hospital": 1}}
+    assert_same(*(read_export(tmp_path, ROWS, STAYS, **o) for o in ({}, {"outcomes": outcomes})))
+
+
+@pytest.mark.parametrize("days", [1000, 1001])
+def test_the_longest_stay_scored_daily(tmp_path, days):
+    at = [START + timedelta(days=day, minutes=stay) for stay in (0, 9) for day in range(days + 1)]
+    rows = pl.DataFrame({"at": at}).with_columns(csn=AT.dt.minute(), risk=1, onset_at=None)
+    saved(tmp_path, rows=rows)
+    with pytest.raises(InputError, match="lasts over 1,000 days") if days > 1000 else nullcontext():
+        assert read(tmp_path, "rows.csv", columns=COLUMNS).hours["hour"].max() == 24_000

@@ -76,7 +76,7 @@ class Network:
         found = {
             "Limits": "\n".join([*chances, useful])
             if chances
-            else "No limits were set, so this says only that alerts do more good than harm.",
+            else "No limits were set, so this says only whether alerts do more good than harm.",
             "Left out": self._left_out(),
             "Bear in mind": " ".join(
                 [

@@ -1,23 +1,27 @@
 """When each stay's outcome began, from a time or from a label."""
 
+import re
+
 import polars as pl
 
 from crossward.errors import InputError
 from crossward.sources.flow import Flow
 from crossward.sources.tabular import cells
-from crossward.sources.tabular.catalogue import Home
+from crossward.sources.tabular.inventory import Home
+from crossward.sources.tabular.sheet import folded
 from crossward.sources.tabular.timeline import Timeline
 from crossward.sources.tabular.times import HOUR
 
 MIN_EVENTS_TO_JUDGE = 10
+SITE = re.compile("(hospital|site|facility|cent(er|re)|institution)(id|code|no|number|name)?")
 
 
 def read(timeline: Timeline, horizon: int, flow: Flow) -> pl.DataFrame:
     """Every onset, as `admission`, `value` and `local`."""
-    catalogue = timeline.catalogue
-    if "label" in catalogue.homes:
+    inventory = timeline.inventory
+    if "label" in inventory.homes:
         return _from_labels(timeline, flow)
-    for home in catalogue.homes.get("onset", []):
+    for home in inventory.homes.get("onset", []):
         if not home.table.holds_values:
             _refuse_incomplete_events(home, timeline.stays.height)
     found = timeline.read("onset", after=horizon)
@@ -33,13 +37,13 @@ def read(timeline: Timeline, horizon: int, flow: Flow) -> pl.DataFrame:
 def labelled(timeline: Timeline) -> pl.Series:
     """Whether each stay's outcome is known. With labels, it is unknown where there is none."""
     number = timeline.stays["admission"]
-    if "label" not in timeline.catalogue.homes:
+    if "label" not in timeline.inventory.homes:
         return number.is_not_null()
-    labels = _labels(timeline.catalogue.homes["label"])
+    labels = _labels(timeline.inventory.homes["label"])
     known = number.is_in(labels["admission"].unique().implode())
     cases = labels.filter("positive")["admission"].n_unique()
     if not known.all() and known.sum() == cases >= MIN_EVENTS_TO_JUDGE:
-        home = timeline.catalogue.homes["label"][0]
+        home = timeline.inventory.homes["label"][0]
         raise InputError(
             f"{home.table.name}: only admissions with an event have a {home.name}, so the others' "
             "outcome is unknown. Label every admission, or map the time of onset as `onset`."
@@ -55,10 +59,13 @@ def _refuse_incomplete_events(home: Home, stays: int) -> None:
         raise InputError(
             f"{table.sheet.place(row)}: {table.id} is blank, but the row has an event. Add its id."
         )
-    if table.role != "outcomes" or not table.where or timed.all():
+    if table.role != "outcomes" or timed.all():
         return
     # A filter that picks events leaves rows that are events; one that picks a site leaves any.
-    picks = [cells.text(table.column(name)).str.to_lowercase() for name in table.where]
+    names = [name for name in table.file.where if not SITE.fullmatch(folded(name))]
+    if not names:
+        return
+    picks = [cells.text(table.column(name)).str.to_lowercase() for name in names]
     said_yes = pl.select(pl.any_horizontal(own.is_in(cells.YES) for own in picks))
     filled = pl.select(pl.all_horizontal(own.is_not_null() for own in picks)).to_series()
     lists_events = table.frame["id"].n_unique() < 0.9 * stays and 2 * timed.sum() >= len(timed)
@@ -90,7 +97,7 @@ def _labels(homes: list[Home]) -> pl.DataFrame:
 
 
 def _from_labels(timeline: Timeline, flow: Flow) -> pl.DataFrame:
-    homes, label = timeline.catalogue.homes["label"], timeline.catalogue.columns.label
+    homes, label = timeline.inventory.homes["label"], timeline.inventory.columns.label
     assert label
     labels, at = _labels(homes).drop_nulls("at"), pl.col("at")
     cases = labels.filter("positive")["admission"].unique().implode()
