@@ -28,3 +28,17 @@ def test_rows_out_of_order_or_range_are_refused(rows):
 def test_parts_of_different_heights_are_refused():
     with pytest.raises(ValueError, match="same rows"):
         Matrix([pl.DataFrame({"a": [1.0]}), pl.DataFrame({"b": [1.0, 2]})])
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_part_may_come_site_by_site(monkeypatch, seed):
+    monkeypatch.setattr("crossward.models.matrix.BATCH_ROWS", 17)
+    rng = np.random.default_rng(seed)
+    values = rng.random((100, 2), np.float32)
+    sites = [
+        pl.LazyFrame({"a": own}) for own in np.split(values[:, 0], np.sort(rng.choice(100, 4)))
+    ]
+    rows = np.flatnonzero(rng.random(100) < 0.6)
+    assert np.array_equal(
+        Matrix([sites, pl.DataFrame({"b": values[:, 1]})]).take(rows), values[rows]
+    )

@@ -67,7 +67,8 @@ def stored_model(store: Store, place: Place, scorer: Scorer) -> Fitted | None:
 
 
 def matrix_of(cohort: Records, families: Iterable[str]) -> Matrix:
-    return Matrix([cohort.features(family) for family in families])
+    files = (records.features(cohort.place, family) for family in families)
+    return Matrix([[*map(cohort.store.load, own)] for own in files])
 
 
 def can_be_learnt(hours: pl.DataFrame) -> bool:
