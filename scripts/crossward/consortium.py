@@ -60,7 +60,8 @@ def pool(
         yield f"{own.subject}. {own.headline}"
         for label, average, ahead in own.tiles:
             yield f"  {label}: {average}" + (f"; next site {ahead.interval}" if ahead.low else "")
-        yield from (f"  {question}: {answer}" for question, answer in own.answers.items())
+        for question, answer in own.answers.items():
+            yield f"  {question}: {' '.join(answer.splitlines())}"
     yield f"Wrote {output / 'report.html'}"
 
 

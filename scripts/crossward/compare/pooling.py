@@ -83,7 +83,7 @@ def _of_figure(figure: Figure, sites: Mapping[str, Estimates]) -> tuple[Pooled |
 
     rows = [fact(metrics.SITES, len(used))]
     if len(used) < FEWEST_SITES:
-        why = {"note": f"under {FEWEST_SITES} sites have it", "status": Status.UNDEFINED}
+        why = {"note": f"under {FEWEST_SITES} sites have enough data", "status": Status.UNDEFINED}
         return None, [*rows, *(keys | why | {"cohort": name} for name in (AVERAGE, NEXT_SITE))]
     fit = pool(*np.array([(own.level, own.variance) for own in used.values()], float).T)
     for cohort, ends in ((AVERAGE, fit.interval), (NEXT_SITE, fit.prediction)):

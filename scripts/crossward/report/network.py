@@ -188,7 +188,7 @@ def _summary(network: Network) -> Iterator[Row]:
 def _chance(value: Value) -> str:
     """Never as a certainty."""
     if value.estimate is None:
-        return wording.reason(value)
+        return wording.WITHHELD if value.status == Status.WITHHELD else "not known"
     least, most = (
         min(max(round(100 * end), 0), 100) for end in (value.estimate, value.high or value.estimate)
     )
