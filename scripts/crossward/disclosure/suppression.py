@@ -12,6 +12,7 @@ from crossward import catalogue
 from crossward.config.study import Config
 from crossward.disclosure import shares
 from crossward.disclosure.cells import REVEALING, SMALL_CELL, Counts, grouped, small, to_hide
+from crossward.disclosure.pooled import POOLED, repooled
 from crossward.ledger import CURVES, LITTLE_DATA, Note, Row, Status
 from crossward.metrics import AUROC, THRESHOLD, Shown
 from crossward.questions import go_live
@@ -36,12 +37,13 @@ def suppress(table: pl.DataFrame, config: Config, named: Collection[str] = ()) -
     if all(map(config.is_open, config.used_sites)):
         return table
     kept: list[Row] = []
-    for name, rows in grouped(table.to_dicts(), lambda row: row["boundary"]).items():
+    sites = table.filter(pl.col("analysis") != POOLED)
+    for name, rows in grouped(sites.to_dicts(), lambda row: row["boundary"]).items():
         cohorts = config.all_boundaries[name].cohorts
         if closed := {own.name for own in cohorts if not all(map(config.is_open, own.site))}:
             rows = _suppressed(rows, closed, cohorts[0].name, named)
         kept += rows
-    return pl.DataFrame(kept, schema=CURVES).unique(maintain_order=True)
+    return repooled(table, pl.DataFrame(kept, schema=CURVES).unique(maintain_order=True), config)
 
 
 def _suppressed(
