@@ -349,3 +349,14 @@ def test_treatments_that_end_before_the_scores_do_are_refused():
     cut = pl.when(pl.col("treated").dt.month() == 3).then("treated")
     with pytest.raises(InputError, match="treated has no treatment after 2026-03-3"):
         audit(rows.with_columns(treated=cut))
+
+
+@pytest.mark.parametrize("years", [-1, 1, -120])
+def test_one_mistyped_year_does_not_thin_the_alerts_of_a_day(years):
+    stays = invented(3, 300)
+    typed = replace(stays[0], admitted=stays[0].admitted + timedelta(days=365 * years))
+    right, wrong = (
+        estimate(audit(frame([first, *stays[1:]])), "workload", "alerts_per_day")
+        for first in (stays[0], typed)
+    )
+    assert wrong == pytest.approx(right, rel=0.02)

@@ -154,6 +154,14 @@ def test_without_discharges_the_stays_that_run_up_to_the_end_are_open():
     assert found == late.filter(pl.col("sepsis_at").is_null())["csn"].n_unique() > 10
 
 
+def test_a_stray_late_stay_is_no_outage():
+    times = pl.col("admitted_at", "at", "sepsis_at") + timedelta(days=730)
+    stray = export().head(5).with_columns(times, csn=pl.lit("stray"))
+    table = api.audit(pl.concat([stray, export()]), **AUDIT)
+    assert signals(table) == []
+    assert api.verdicts(table)[0]["verdict"] == api.verdicts(audited())[0]["verdict"]
+
+
 def test_a_stray_early_stay_does_not_move_the_baseline():
     times = pl.col("admitted_at", "at", "sepsis_at") - pl.duration(days=400)
     stray = export().head(5).with_columns(times, csn=pl.lit("stray"))

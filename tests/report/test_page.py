@@ -226,7 +226,7 @@ def test_many_targets_and_groups_stay_legible(opened, audit, export, tmp_path):
     publish(Shareable.of(**audit(frames, public=True, resamples=20)), tmp_path)
     assert all(name in (tmp_path / "figures/headline.svg").read_text() for name in list(frames)[1:])
     with opened(tmp_path, 375) as tab:
-        assert tab.locator(".memo").count() == len(table(tmp_path, "verdicts")) == 6
+        assert tab.locator(".memo:not(.network)").count() == len(table(tmp_path, "verdicts")) == 6
         unfolded_text(tab)
         assert tab.evaluate("document.documentElement.scrollWidth") <= 375
         assert tab.evaluate(COLLISIONS) == []

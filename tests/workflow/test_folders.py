@@ -75,6 +75,13 @@ def test_a_site_that_is_no_longer_public_is_withdrawn_although_the_run_fails(fol
     assert json.loads((results / "private/withdrawn/run.json").read_text())["format"]
 
 
+def test_results_whose_record_is_damaged_are_taken_to_have_been_public(folder):
+    results = folder / "results/small"
+    (results / "run.json").write_text('{"format": ')
+    shown = run(folder, edited(CONFIG, {"sites.north.public": False, "resample": 1}), fails=True)
+    assert "Traceback" not in shown and {file.name for file in results.iterdir()} == {"private"}
+
+
 def test_spaces_and_parentheses_in_every_path(tmp_path):
     place = tmp_path / "My Files (2)"
     (place / "work dir").mkdir(parents=True)

@@ -10,6 +10,7 @@ from crossward.cohorts.scored import Scored
 
 DAY, SHIFT = 24, 12  # hours
 LEAST_A_WEEK = 5
+LATELY = 28  # days
 PROMPT = 48  # hours: a stay's first value, if it comes by then, shows that the export has that day
 
 
@@ -47,11 +48,16 @@ class Calendar:
 
     @cached_property
     def witnessed(self) -> np.ndarray:
-        """The days with a new stay. Each shows that the export holds all days before it."""
+        """The days with a new stay. Each shows that the export holds all days before it.
+
+        A few stays long after the others show no such thing: their year may be mistyped.
+        """
         valued = np.any([self.scored, *self.recorded.values()], axis=0)
         blank = np.bincount(self.cohort.stay[valued], minlength=len(self._admitted)) == 0
         days = np.where(blank, self._admitted // DAY, self._opening(valued))
-        return np.unique(days[np.isfinite(days)]).astype(int) - (self.first or 0)
+        days = np.sort(days[np.isfinite(days)]).astype(int)
+        lately = np.searchsorted(days, days, "right") - np.searchsorted(days, days - LATELY)
+        return np.unique(days[lately >= LEAST_A_WEEK]) - (self.first or 0)
 
     @property
     def days(self) -> int:

@@ -16,6 +16,7 @@ from crossward.store import FEATURES, MEMBERS, Store, of_sites, slug
 
 TABLES = ("admissions", "hours", "scores", "transfers")
 LONGEST_CALENDAR = 25 * 365  # days; over a longer span, each patient's dates have been shifted
+STRAY = 0.65  # from the middle, as a share of the span of nine dates in ten; even ones reach 0.56
 
 
 def inputs(place: Place) -> list[str]:
@@ -126,8 +127,12 @@ class Records:
     def days(self) -> float | None:
         """Over which its admissions came; None without a calendar that can be believed."""
         dates = self.admissions["admitted"].drop_nulls().dt.epoch("d").to_numpy()
-        dated = len(dates) > 0.9 * len(self.admissions)
-        return float(np.ptp(dates) + 1) if dated and np.ptp(dates) < LONGEST_CALENDAR else None
+        if len(dates) <= 0.9 * len(self.admissions):
+            return None
+        # One mistyped year would double the span, and so halve every count per day.
+        early, late = np.quantile(dates, [0.05, 0.95])
+        span = np.ptp(dates[np.abs(dates - (early + late) / 2) <= STRAY * (late - early) + 1])
+        return float(span + 1) if span < LONGEST_CALENDAR else None
 
     @cached_property
     def transfers(self) -> pl.DataFrame | None:

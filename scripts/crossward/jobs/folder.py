@@ -85,7 +85,10 @@ def withdraw_if_no_longer_public(config: Mapping[str, Any]) -> None:
         public = isinstance(site, dict) and str(site.get("public")).lower() in ("true", "yes")
         return public or (isinstance(site, dict) and site.get("simulate") is not None)
 
-    before = json.loads((folder / "run.json").read_bytes())["config"]["sites"]
+    try:
+        before = json.loads((folder / "run.json").read_bytes())["config"]["sites"]
+    except ValueError:  # damaged, so any site may have been public
+        before = {None: {"public": True}}
     now = sites if isinstance(sites, dict) else {}
     if any(is_open(site) and not is_open(now.get(name)) for name, site in before.items()):
         _adopt_unlisted(folder)

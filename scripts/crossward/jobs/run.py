@@ -29,6 +29,7 @@ def planned(files: Sequence[str | Path], overrides: Mapping[str, Any], *, acts: 
         if acts:
             folder.withdraw_if_no_longer_public(raw.keys)
         run = Run(checked(raw))
+        machine.refuse_braces(file for site in run.config.sites.values() for file in site.files())
         if acts and any(own.learner for scorers in run.scorers.values() for own in scorers):
             machine.refuse_broken_trees()
         return run

@@ -140,7 +140,7 @@ def run(ledger: Ledger, subject: Subject, *, monitor: Monitor, alerts: Alerts) -
         rule,
         rule.stays(whole, alerts),
         np.asarray(subject.kept(WATCH, "expected")),
-        recorded(subject.all_along.records),
+        recorded(subject.all_along),
         Calendar(whole, {}).still_open,
     )
     ledger = ledger.on(subject.all_along.records)

@@ -43,7 +43,7 @@ BASELINE_FROM, BASELINE_UNTIL = (
 
 def run(ledger: Ledger, subject: Subject, *, monitor: Monitor, utility: Utility) -> None:
     rows = ledger.under(analysis="monitor").on(subject.records)
-    calendar = Calendar(subject.whole, recorded(subject.records))
+    calendar = Calendar(subject.whole, recorded(subject))
     if reason := _why_not(subject.records, calendar, monitor):
         return rows.withholding(Note(reason)).fact(BASELINE_FROM, np.nan)
     first, baseline, rule = calendar.first or 0, _baseline(calendar, monitor), subject.rule
@@ -105,14 +105,18 @@ def signals_of(subject: Subject) -> list[Signal]:
     return [Signal(**own) for own in json.loads(str(subject.kept(WATCH, "signals")))]
 
 
-def recorded(records: Records) -> dict[str, np.ndarray]:
-    """For each channel, the hours that count and have a value."""
-    table = records.table("hours").drop(*HOURS, pl.selectors.starts_with(SCORE))
-    rows = records.hours["row"].to_numpy()
-    return {
-        name: table.select(pl.col(name).is_not_null()).collect().to_series().to_numpy()[rows]
-        for name in table.collect_schema()
-    }
+def recorded(subject: Subject) -> dict[str, np.ndarray]:
+    """For each channel, which of the model's hours have a value. A given model has its own."""
+    cohort, stored = subject.whole, subject.records.table("hours")
+    channels = stored.drop(*HOURS, pl.selectors.starts_with(SCORE)).collect_schema().names()
+    if not channels:
+        return {}
+    hours = pl.LazyFrame(
+        {"admission": cohort.admissions["admission"].gather(cohort.stay), "hour": cohort.hour}
+    )
+    valued = stored.select("admission", "hour", pl.col(channels).is_not_null())
+    table = hours.join(valued, ["admission", "hour"], "left", maintain_order="left").collect()
+    return {name: table[name].fill_null(False).to_numpy() for name in channels}
 
 
 def _feeds(

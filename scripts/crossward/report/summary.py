@@ -273,6 +273,8 @@ class Memo:
         }
         blamed = [
             f"{capital(causes[part])}. That costs {bare(parts.one(part), BRIEF)}."
+            if parts.one(part).number is not None
+            else f"{capital(causes[part])}."
             for part in self.verdict["blamed"]
         ]
         if "separation" in self.verdict["blamed"]:
@@ -408,9 +410,9 @@ def memos(results: Results) -> list[Memo]:
 
 
 def _round(value: Value) -> Cell:
-    """Shares as so many of 100; a small rate keeps a decimal."""
+    """Shares as so many of 100. A small figure keeps a decimal."""
     if value.form.endswith("%"):
-        whole = cell(value, ".0%")
+        whole = cell(value, ".1%" if 0 < (value.number or 0) < 0.01 else ".0%")
         text, low, high = (end.removesuffix("%") for end in (whole.text, whole.low, whole.high))
         return Cell(text, low, high, whole.missing)
     return cell(value, ",.0f" if (value.number or 0) >= 20 else ".1f")
