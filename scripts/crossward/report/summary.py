@@ -6,12 +6,11 @@ from dataclasses import dataclass
 from crossward import wording
 from crossward.estimates import Estimates, Value
 from crossward.ledger import ENOUGH_EVENTS, TOO_LITTLE, Status
-from crossward.metrics import MATERIAL
 from crossward.report import terms
+from crossward.report.advice import BRIEF, cheapest_fix, why
 from crossward.report.contents import SECTIONS
 from crossward.report.lookup import Audit, Results, place
 from crossward.report.sections import monitoring
-from crossward.report.sections.families import losing_signal
 from crossward.report.sections.subgroups import flag, group_label
 from crossward.wording import PARTS, WITHHELD, Cell, bare, capital, cell, listed
 
@@ -32,7 +31,7 @@ VERDICTS = {  # the headline, and its tone
 }
 BEATS = {"yes": "better than", "no": "worse than", "unclear": "not shown to be better than"}
 BASELINES = ("silence", "always")
-BRIEF, ROUNDING, NEARLY_ALL = ".2f", 0.01, 0.99
+NEARLY_ALL = 0.99
 
 
 @dataclass(frozen=True)
@@ -156,8 +155,8 @@ class Memo:
             found = {
                 "Limits": "\n".join(self._limits()),
                 "Against home" if self.moved else "Utility": self._against_home(),
-                "Why": self._why() if self.moved else "",
-                "Cheapest fix": self._fix(),
+                "Why": why(self.results, self.audit, self.verdict) if self.moved else "",
+                "Cheapest fix": cheapest_fix(self.audit, self.verdict),
                 **self._from_sections(),
                 "Units": self._units(),
                 "Groups": self._groups(),
@@ -263,91 +262,6 @@ class Memo:
             for part in before["blamed"]
         ]
         return f"{said} To blame: {listed(blamed)}." if blamed else said + unexplained
-
-    def _why(self) -> str:
-        parts = self.frozen("diagnosis")
-        causes = {
-            "event_rate": self._event_rates(),
-            "threshold": "the threshold does not suit the scores here",
-            "separation": self._separation(),
-        }
-        blamed = [
-            f"{capital(causes[part])}. That costs {bare(parts.one(part), BRIEF)}."
-            if parts.one(part).number is not None
-            else f"{capital(causes[part])}."
-            for part in self.verdict["blamed"]
-        ]
-        if "separation" in self.verdict["blamed"]:
-            blamed[-1] = f"{blamed[-1]} {losing_signal(self.results, self.verdict)}".strip()
-        cost = sum(parts.one(part).number or 0 for part in self.verdict["blamed"])
-        if blamed and cost > (self.frozen().one("utility_gap").number or 0) + ROUNDING:
-            blamed.append("Other differences give some of that back.")
-        if blamed:
-            return "\n".join(blamed)
-        if self.verdict["worse_than_home"] == "yes":
-            return (
-                "Unexplained: the loss is real, but none of event rate, threshold and separation "
-                "is clearly to blame."
-            )
-        return ""
-
-    def _separation(self) -> str:
-        """Fewer scored hours and longer stays also cost utility at every threshold."""
-        if self.audit.at(self.cohort, "performance").one("auroc_gap").side_of() > 0:
-            return "even at its best threshold, the model separates cases less well here"
-        return (
-            "no threshold wins as much here, though AUROC is not shown to fall; "
-            "look too at how often scores come, and how long stays are"
-        )
-
-    def _event_rates(self) -> str:
-        here, home = (
-            self.audit.move.rows.where(analysis="cohort", cohort=cohort).one("event_share")
-            for cohort in (self.cohort, self.audit.move.source)
-        )
-        if here.number is None or home.number is None:
-            return "the event rate differs"
-        word = "rarer" if here.number < home.number else "commoner"
-        return (
-            f"{self.results.outcome} is {word} here, in {cell(here, '.1%')} of admissions "
-            f"against {cell(home, '.1%')}"
-        )
-
-    def _fix(self) -> str:
-        remedy, unconfirmed = self.verdict["remedy"], self.verdict["unconfirmed_remedy"]
-        aim = "meet the limits" if self.verdict["limits"] else f"gain over {MATERIAL} in utility"
-        if remedy == "frozen":
-            return "None is needed to meet the limits."
-        tried = self.audit.at(self.cohort, "remedy")
-        if tried and not self.verdict["remedies_assessed"]:
-            return "There are too few cases to choose a remedy and then confirm it."
-        if unconfirmed:
-            return (
-                f"None is confirmed. One remedy ({wording.remedy(unconfirmed)[0].lower()}) seemed "
-                f"to {aim} on half of the admissions, but the other half did not confirm it. "
-                "The results of all are under “Diagnosis and remedies”."
-            )
-        if not remedy:
-            return f"None of the remedies tried was shown to {aim}." if tried else ""
-        before, after = (
-            self.audit.at(self.cohort, "remedy_confirmation", policy=policy)
-            for policy in ("frozen", remedy)
-        )
-        name, needs = wording.remedy(remedy)
-        changes = [
-            f"{label} from {bare(before.one(metric), form)} to {bare(after.one(metric), form)}"
-            for metric, label, form in (
-                ("utility", "utility goes", BRIEF),
-                ("sensitivity", "cases warned", ".0%"),
-                ("alerts_per_100_days", "alerts per 100 patient-days", ",.0f"),
-            )
-        ]
-        threshold = after.one("threshold")
-        return (
-            f"{name}{f' (alert at {cell(threshold)})' if threshold else ''}. "
-            f"Needs: {needs.lower()}."
-            f" On admissions not used to choose it, {listed(changes)}."
-        )
 
     def _units(self) -> str:
         units: dict[str, list[str]] = {}
