@@ -211,3 +211,44 @@ def test_the_first_screen_gives_the_load_of_each_tier():
         "estimate"
     ].item()
     assert daily > 300 and f"The watch tier sounds {daily:.1f} times a day" in said(found)
+
+
+def test_an_alarm_that_only_follows_onsets_meets_no_limit_whatever_its_utility():
+    late = hospital(1).with_columns(onset=pl.col("onset") - 4)
+    late = late.with_columns(risk=9 * (LEAD <= 0).fill_null(False))
+    table = api.audit(
+        late, models={"vendor": VENDOR}, outcome={"after_onset": "challenge"}, resamples=50
+    )
+    overall = table.filter(model="vendor", subgroup="all", policy="frozen", analysis="performance")
+    assert (
+        overall.filter(pl.col("metric").is_in(["utility", "utility_over_always"]))["low"].min()
+        > 0.02
+    )
+    assert api.verdicts(table, max_false_alarm_share=0.5)[0]["verdict"] == "not met"
+
+
+def test_a_fitted_model_is_not_tested_on_patients_that_it_has_learnt():
+    number = pl.col("admission")
+    rows = hospital(1).with_columns(  # the first 200 patients stay once in each unit
+        unit=pl.when(number % 2 == 0).then(pl.lit("East")).otherwise(pl.lit("West")),
+        patient=pl.when(number < 400).then(number // 2).otherwise(number),
+        HR=70 + 5 * pl.col("risk"),
+    )
+    east, west = ({"site": "north", "unit": unit} for unit in ("East", "West"))
+    table = api.audit(
+        {"north": rows},
+        columns={"unit": "unit", "patient": "patient", "channels": ["HR"]},
+        families={
+            "pulse": {
+                "provenance": "physiological",
+                "features": [{"transform": "last", "channels": ["HR"]}],
+            }
+        },
+        models={"own": {"kind": "logistic", "features": "pulse"}},
+        boundaries={"move": {"source": east, "target": west}},
+        resamples=20,
+    )
+    left_out = table.filter(metric="left_out_as_source_patients")
+    judged = table.filter(analysis="performance", metric="auroc", model="own", subgroup="all")
+    assert left_out["estimate"].item() == 200
+    assert judged.filter(cohort=left_out["cohort"].item())["admissions"].item() == 250

@@ -300,3 +300,20 @@ def test_a_channel_that_goes_down_and_moves_the_scores_is_one_outage():
     (found,) = signals(api.audit(frame, **edited(AUDIT, {"columns.channels": {"HR": "pulse"}})))
     assert (found["kind"], found["start"], found["end"]) == ("outage", "2025-06-01", "2025-06-15")
     assert "HR" in found["size"]
+
+
+def test_two_models_are_judged_from_the_later_change_and_share_the_false_signals():
+    later = datetime(2025, 8, 1)
+    rows = export(scores=2).with_columns(
+        other=pl.col("risk") * pl.when(pl.col("at") >= later).then(2).otherwise(1)
+    )
+    two = edited(AUDIT, {"models.other": {"kind": "given", "column": "other", "threshold": 0.03}})
+    table = api.audit(rows, **two, curves=True)
+    (since,) = {own["since"] for own in api.verdicts(table)}
+    assert 0 <= (date.fromisoformat(since) - later.date()).days <= 10
+
+    def first_level(table):  # a CUSUM is given as a share of its limit
+        charts = table.filter(pl.col("metric").str.starts_with("cusum"), model="vendor")
+        return charts.filter(pl.col("estimate") > 0).sort("x", "metric")["estimate"][0]
+
+    assert first_level(table) < first_level(api.audit(rows, **AUDIT, curves=True))
