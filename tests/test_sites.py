@@ -299,3 +299,17 @@ def test_latex_keeps_a_users_text_as_text():
         r"{[}A\&E{]} 50\% \textbackslash{}input\{x\} \$\_\#\textasciicircum{}\textasciitilde{}"
     )
     assert text.count(escaped) == 5 and "\\input" not in text and "\n\n" not in text
+
+
+@pytest.mark.parametrize("part", [["north", "south"], "north"])
+def test_a_source_less_a_smaller_one_gives_no_unseen_site_away(frames, part, tmp_path):
+    sources = {"whole": ["north", "south", "tiny"], "part": part}
+    moves = {name: {"source": own, "target": "east"} for name, own in sources.items()}
+    found = shareable(GIVEN | {"boundaries": moves}, frames)
+    publish(found, tmp_path)
+    table = found.estimates
+    at_home = table.filter(pl.col("cohort") != "east", pl.col("metric") != "threshold")
+    whole = at_home.filter(boundary="whole")
+    assert len(whole) and not whole["estimate"].count() and not whole["events"].count()
+    assert at_home.filter(boundary="part", **AUROC)["estimate"].item()
+    assert table.filter(boundary="whole", cohort="east", **AUROC)["estimate"].item()

@@ -12,7 +12,7 @@ from crossward.metrics import THRESHOLD, UTILITY
 
 
 def without_sums(shared: pl.DataFrame, config: Config) -> pl.DataFrame:
-    """For each such source that holds a private site which the run also shows apart."""
+    """For each such source that holds a private site, where the run also shows a part of it."""
     cohorts = {name: own.cohorts for name, own in config.all_boundaries.items()}
     parts = {
         name: [
@@ -23,7 +23,8 @@ def without_sums(shared: pl.DataFrame, config: Config) -> pl.DataFrame:
         ]
         for name, (source, *_) in cohorts.items()
     }
-    if not any(parts.values()):
+    unchecked = _with_an_unseen_rest(config)
+    if not (unchecked or any(parts.values())):
         return shared
     rows = shared.to_dicts()
     wholes = grouped(filter(_is_whole, rows), lambda row: (row["boundary"], row["cohort"]))
@@ -37,12 +38,29 @@ def without_sums(shared: pl.DataFrame, config: Config) -> pl.DataFrame:
         if any(row["events"] is None for row in own if row["metric"] == "event_share")
     }
     for name, own in grouped(rows, lambda row: row["boundary"]).items():
-        if parts[name]:
+        if parts[name] or name in unchecked:
             figures = {figure for place in parts[name] for figure in hidden.get(place, ())}
-            _mark(
-                own, cohorts[name][0].name, figures, not uncounted.isdisjoint(parts[name]), config
-            )
+            wholly = name in unchecked or not uncounted.isdisjoint(parts[name])
+            _mark(own, cohorts[name][0].name, figures, wholly, config)
     return pl.DataFrame(rows, schema=CURVES)
+
+
+def _with_an_unseen_rest(config: Config) -> set[str]:
+    """Boundaries whose source, less a part that is shown, leaves a private site that never is.
+
+    No row tells whether that site's counts are small, so they are taken to be.
+    """
+    boundaries = config.all_boundaries
+    shown = [set(own.site) for each in boundaries.values() for own in each.cohorts]
+    unseen = {
+        site for site in config.used_sites if {site} not in shown and not config.is_open(site)
+    }
+    sources = {name: set(own.cohorts[0].site) for name, own in boundaries.items()}
+    return {
+        name
+        for name, sites in sources.items()
+        if any(part < sites and (sites - part) & unseen for part in shown)
+    }
 
 
 def _mark(rows: list[Row], source: str, hidden: set, uncounted: bool, config: Config) -> None:
